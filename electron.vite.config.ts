@@ -1,0 +1,38 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+/** Every file in `folder` with this extension is an entry, named after the file. */
+function entriesIn(folder: string, extension: string): Record<string, string> {
+  const files = readdirSync(folder).filter((file) => file.endsWith(extension));
+  return Object.fromEntries(
+    files.map((file) => [path.basename(file, extension), path.resolve(folder, file)]),
+  );
+}
+
+export default defineConfig({
+  main: {
+    build: { rollupOptions: { input: 'electron/main.ts' } },
+  },
+  preload: {
+    // A sandboxed preload is one CommonJS file that can require nothing but Electron.
+    build: {
+      externalizeDeps: false,
+      isolatedEntries: true,
+      rollupOptions: {
+        input: entriesIn('electron/preload', '.ts'),
+        output: { format: 'cjs', entryFileNames: '[name].cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    build: {
+      minify: true,
+      reportCompressedSize: false,
+      rollupOptions: { input: entriesIn('renderer', '.html') },
+    },
+  },
+});
