@@ -1,0 +1,140 @@
+// What happens in a session. The log of these events is the only record: the prompt, the window and
+// the CLI are all derived from it. Stored events must stay readable, so add fields and never repurpose one.
+import type { Spend } from './models';
+import type { Decision, Preview } from './permissions';
+import type { Frame } from './steps';
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  type: 'tool_call';
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+}
+
+export type ReplyPart =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'redacted_thinking'; data: string }
+  | ToolCall;
+
+/** Material sent with a message: a mentioned file, a picked element, console lines, a comment on a diff. */
+export interface Attachment {
+  label: string;
+  text?: string;
+  /** An id in the picture store. */
+  picture?: string;
+}
+
+export interface UserMessage {
+  /** `relevo` for what the harness says in the user's place. */
+  author: 'user' | 'relevo';
+  text: string;
+  attachments: Attachment[];
+}
+
+/** A file's content as the model last knew it. */
+export interface FileSighting {
+  path: string;
+  hash: string;
+  how: 'read' | 'written';
+  /** The first and last line that the result shows. */
+  lines?: [number, number];
+}
+
+/** What the window shows for a result besides its text. The model never sees it. */
+export interface ResultDisplay {
+  diff?: { path: string; patch: string };
+  frames?: Frame[];
+  process?: number;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError: boolean;
+  pictures?: string[];
+  files?: FileSighting[];
+  display?: ResultDisplay;
+}
+
+export interface PlanItem {
+  text: string;
+  done: boolean;
+}
+
+export interface WorkingMemory {
+  task: string;
+  plan: PlanItem[];
+  notes: string[];
+}
+
+export type TurnStatus = 'done' | 'failed' | 'limit' | 'interrupted';
+
+export interface TurnOutcome {
+  status: TurnStatus;
+  /** The final reply, or the cause of any other ending. */
+  text: string;
+}
+
+/** What a compaction hands from one context window to the next. */
+export interface Handover {
+  summary: string;
+  /** The new window's first message: the user's own words, the summary and the working memory. */
+  text: string;
+  /** Events from this one on stay in the window in full. */
+  keepFromSeq: number;
+}
+
+export type SessionEvent =
+  | { type: 'window_opened'; instructions: string; workspace: string; tools: ToolSpec[]; handover?: Handover }
+  | ({ type: 'user_message'; checkpoint?: string } & UserMessage)
+  /** A short word from the harness to the model. `key` marks one that is given once per window. */
+  | { type: 'notice'; text: string; key?: string }
+  | { type: 'reply'; parts: ReplyPart[]; spend: Spend }
+  | { type: 'tool_decided'; callId: string; decision: Decision; preview?: Preview }
+  | ({ type: 'tool_result' } & ToolResult)
+  /** A subagent or reviewer, whose conversation is a session of its own. */
+  | { type: 'child_started'; callId: string; session: string }
+  /** A request that left no reply in this session: a summary, a child's, or one that was discarded. */
+  | { type: 'spent'; spend: Spend }
+  | { type: 'memory_changed'; memory: WorkingMemory }
+  /** The service no longer accepts the thinking blocks so far, so they are left out from here on. */
+  | { type: 'thinking_dropped' }
+  /** The project's files after a step that changed them. */
+  | { type: 'checkpoint'; id: string; callId?: string }
+  /** The conversation goes on from event `toSeq`. Rewinding to just before this event undoes it. */
+  | { type: 'rewound'; toSeq: number }
+  | ({ type: 'turn_ended' } & TurnOutcome);
+
+export type LoggedEvent = SessionEvent & { seq: number; at: number };
+export type EventOf<Type extends SessionEvent['type']> = Extract<LoggedEvent, { type: Type }>;
+
+export type Activity =
+  | { kind: 'idle' }
+  | { kind: 'thinking' }
+  | { kind: 'tools' }
+  | { kind: 'compacting' }
+  | { kind: 'retrying'; cause: string; attempt: number; atMs: number };
+
+/** Progress that is shown and never stored. */
+export type LiveEvent =
+  | { type: 'activity'; activity: Activity }
+  /** More of part `index` of the reply being streamed. For a tool call, `text` is its name, sent once. */
+  | { type: 'delta'; index: number; kind: 'text' | 'thinking' | 'tool_call'; text: string }
+  | { type: 'queue'; messages: UserMessage[] };
+
+export interface SessionSummary {
+  id: string;
+  title: string;
+  kind: 'chat' | 'build' | 'subagent' | 'review';
+  createdAt: number;
+  updatedAt: number;
+  /** True when the app ended while the session was in a turn. */
+  unfinished: boolean;
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { ModelInfo } from '../models';
+import type { Settings } from '../settings';
+import { command, project } from './command';
+
+export interface ProjectInfo {
+  id: string;
+  name: string;
+  root: string;
+  /** Missing without git. A detached head shows as its commit. */
+  branch?: string;
+  /** Until the user trusts a folder, the agent can only read it. */
+  trusted: boolean;
+  status: 'idle' | 'working' | 'needs_user';
+}
+
+export interface RecentProject {
+  root: string;
+  name: string;
+  openedAt: number;
+  exists: boolean;
+}
+
+export interface KeyStatus {
+  source: 'environment' | 'stored' | 'none';
+  /** False where the system has no keyring, so that a stored key is only obscured. */
+  hasKeyring: boolean;
+}
+
+export interface AppState {
+  version: string;
+  platform: string;
+  settings: Settings;
+  key: KeyStatus;
+  recent: RecentProject[];
+  open: ProjectInfo[];
+  /** The project that the window shows; missing on the welcome screen. */
+  active?: string;
+  /** Things that the user should know, such as a damaged database that was kept aside. */
+  warnings: string[];
+}
+
+export type MenuAction = 'new_session' | 'settings' | 'stop' | 'focus_message';
+
+export const appCommands = {
+  'app.state': command({}).returns<AppState>(),
+  /** With no `root`, the system's folder picker chooses. */
+  'app.openFolder': command({ root: z.string().optional() }),
+  'app.showProject': command({ project: project.optional() }),
+  'app.closeProject': command({ project }),
+  'app.trustProject': command({ project }),
+  'app.forgetRecent': command({ root: z.string() }),
+  'app.dismissWarnings': command({}),
+  'app.updateSettings': command({ changes: z.record(z.string(), z.unknown()) }),
+  /** An empty key removes the stored one. */
+  'app.setKey': command({ key: z.string().max(1000) }),
+  /** From the Models API, or the built-in table when that does not answer. */
+  'app.models': command({}).returns<ModelInfo[]>(),
+  /** Opens an http(s) address in the user's own browser. */
+  'app.openExternal': command({ url: z.url({ protocol: /^https?$/ }) }),
+  /** Decodes, shrinks and stores a pasted or dropped image, and gives its id. */
+  'app.savePicture': command({ bytes: z.instanceof(Uint8Array) }).returns<string>(),
+};
+
+export interface AppPushes {
+  'app.changed': AppState;
+  'app.menu': MenuAction;
+}

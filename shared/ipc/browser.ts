@@ -1,0 +1,3 @@
+export const browserCommands = {};
+
+export interface BrowserPushes {}

@@ -1,0 +1,3 @@
+export const changesCommands = {};
+
+export interface ChangesPushes {}

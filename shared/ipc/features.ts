@@ -1,0 +1,3 @@
+export const featureCommands = {};
+
+export interface FeaturePushes {}

@@ -1,0 +1,46 @@
+// The one channel map that types both ends of the bridge between the window and the main process.
+import type { z } from 'zod';
+import { appCommands, type AppPushes } from './app';
+import { browserCommands, type BrowserPushes } from './browser';
+import { changesCommands, type ChangesPushes } from './changes';
+import type { OutputOf } from './command';
+import { featureCommands, type FeaturePushes } from './features';
+import { longRunCommands, type LongRunPushes } from './long-run';
+import { permissionCommands, type PermissionPushes } from './permissions';
+import { sessionCommands, type SessionPushes } from './session';
+import { terminalCommands, type TerminalPushes } from './terminal';
+
+export const commands = {
+  ...appCommands,
+  ...sessionCommands,
+  ...permissionCommands,
+  ...terminalCommands,
+  ...browserCommands,
+  ...changesCommands,
+  ...featureCommands,
+  ...longRunCommands,
+};
+
+export type Commands = typeof commands;
+export type CommandName = keyof Commands;
+export type CommandInput<Name extends CommandName> = z.input<Commands[Name]['input']>;
+export type CommandOutput<Name extends CommandName> = OutputOf<Commands[Name]>;
+
+export type Pushes = AppPushes &
+  SessionPushes &
+  PermissionPushes &
+  TerminalPushes &
+  BrowserPushes &
+  ChangesPushes &
+  FeaturePushes &
+  LongRunPushes;
+
+/** Errors travel as data, since Electron would wrap a thrown one in text of its own. */
+export type Answer<Value> = { ok: true; value: Value } | { ok: false; message: string };
+
+/** What the preload exposes as `window.relevo`. */
+export interface Bridge {
+  invoke(name: CommandName, input: unknown): Promise<Answer<unknown>>;
+  listen(listener: (name: keyof Pushes, payload: unknown) => void): void;
+  pathOf(file: File): string;
+}

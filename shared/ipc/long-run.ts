@@ -1,0 +1,3 @@
+export const longRunCommands = {};
+
+export interface LongRunPushes {}

@@ -1,0 +1,3 @@
+export const permissionCommands = {};
+
+export interface PermissionPushes {}

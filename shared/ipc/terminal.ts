@@ -1,0 +1,3 @@
+export const terminalCommands = {};
+
+export interface TerminalPushes {}

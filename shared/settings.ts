@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { effortSchema } from './models';
+
+export const MIN_CONTEXT_WINDOW_TOKENS = 16_000;
+
+export const settingsSchema = z.object({
+  baseUrl: z.url({ protocol: /^https?$/ }).default('https://api.anthropic.com'),
+  model: z.string().min(1).default('claude-opus-5-6'),
+  subagentModel: z.string().min(1).default('claude-haiku-5-5'),
+  effort: effortSchema.default('medium'),
+  contextWindowTokens: z.int().min(MIN_CONTEXT_WINDOW_TOKENS).default(200_000),
+  theme: z.enum(['system', 'light', 'dark']).default('system'),
+  /** How long the pointer rests on a target before a step, when somebody is watching. */
+  browserPaceMs: z.int().min(0).max(3000).default(450),
+  /** Whether a second model must agree to a new check. */
+  review: z.boolean().default(true),
+  featuresPerSession: z.int().min(1).max(20).default(1),
+});
+export type Settings = z.infer<typeof settingsSchema>;

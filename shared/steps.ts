@@ -1,0 +1,94 @@
+// The one language of the browser tool, saved checks, the recorder and the Playwright export.
+import { z } from 'zod';
+
+export const MAX_STEPS = 200;
+
+const LOCATORS = ['ref', 'role', 'label', 'placeholder', 'text', 'test_id', 'css'] as const;
+
+export interface Target extends Partial<Record<(typeof LOCATORS)[number], string>> {
+  name?: string;
+  has_text?: string;
+  nth?: number;
+  frame?: string;
+  within?: Target;
+}
+
+export const targetSchema: z.ZodType<Target, Target> = z
+  .strictObject({
+    ref: z.string().optional(),
+    role: z.string().optional(),
+    name: z.string().optional(),
+    label: z.string().optional(),
+    placeholder: z.string().optional(),
+    text: z.string().optional(),
+    test_id: z.string().optional(),
+    css: z.string().optional(),
+    has_text: z.string().optional(),
+    nth: z.int().min(0).optional(),
+    frame: z.string().optional(),
+    within: z.lazy(() => targetSchema).optional(),
+  })
+  .refine((target) => LOCATORS.filter((key) => target[key] !== undefined).length === 1, {
+    error: `A target has exactly one of ${LOCATORS.join(', ')}`,
+  });
+
+const target = targetSchema;
+const stringMap = z.record(z.string(), z.string());
+
+function step<const Action extends string, Fields extends z.ZodRawShape>(action: Action, fields: Fields) {
+  return z.strictObject({ action: z.literal(action), ...fields });
+}
+
+export const stepSchema = z.discriminatedUnion('action', [
+  step('goto', { url: z.string() }),
+  step('click', { target }),
+  step('double_click', { target }),
+  step('right_click', { target }),
+  step('hover', { target }),
+  step('check', { target }),
+  step('uncheck', { target }),
+  step('fill', { target, text: z.string() }),
+  step('press', { key: z.string(), target: target.optional() }),
+  step('select', { target, option: z.string() }),
+  step('upload', { target, files: z.array(z.string()) }),
+  step('drag', { target, to: target }),
+  step('dialog', { accept: z.boolean(), text: z.string().optional(), message: z.string().optional() }),
+  step('expect', {
+    target: target.optional(),
+    text: z.string().optional(),
+    value: z.string().optional(),
+    count: z.int().min(0).optional(),
+    visible: z.boolean().optional(),
+    checked: z.boolean().optional(),
+    enabled: z.boolean().optional(),
+    focused: z.boolean().optional(),
+    in_viewport: z.boolean().optional(),
+    attribute: stringMap.optional(),
+    style: stringMap.optional(),
+    url: z.string().optional(),
+    timeout_seconds: z.number().min(0).max(600).optional(),
+  }),
+  step('use', { flow: z.string() }),
+  step('tab', { index: z.int().min(0) }),
+  step('resize', { width: z.int().min(100).max(4000), height: z.int().min(100).max(4000) }),
+  step('reload', {}),
+  step('back', {}),
+  step('scroll', { target: target.optional(), by: z.number().optional() }),
+  step('snapshot', { target: target.optional() }),
+  step('screenshot', { target: target.optional(), full_page: z.boolean().optional() }),
+  step('console', {}),
+  step('network', {}),
+  step('evaluate', { script: z.string() }),
+]);
+export type Step = z.infer<typeof stepSchema>;
+export type StepOf<Action extends Step['action']> = Extract<Step, { action: Action }>;
+
+export const stepsSchema = z.array(stepSchema).min(1).max(MAX_STEPS);
+
+/** What the page looked like after one step. */
+export interface Frame {
+  caption: string;
+  /** Missing when the page could not be pictured. */
+  picture?: string;
+  failed?: boolean;
+}
