@@ -93,9 +93,11 @@ export interface Handover {
 
 export type SessionEvent =
   | { type: 'window_opened'; instructions: string; workspace: string; tools: ToolSpec[]; handover?: Handover }
-  | ({ type: 'user_message'; checkpoint?: string } & UserMessage)
-  /** A short word from the harness to the model. `key` marks one that is given once per window. */
-  | { type: 'notice'; text: string; key?: string }
+  | ({ type: 'user_message' } & UserMessage)
+  /** A short word from the harness to the model. `keys` name facts that are told once per window. */
+  | { type: 'notice'; text: string; keys?: string[] }
+  /** The repository as the model last heard of it, in the workspace's own terms. */
+  | { type: 'workspace_seen'; state: unknown }
   | { type: 'reply'; parts: ReplyPart[]; spend: Spend }
   | { type: 'tool_decided'; callId: string; decision: Decision; preview?: Preview }
   | ({ type: 'tool_result' } & ToolResult)
@@ -106,10 +108,13 @@ export type SessionEvent =
   | { type: 'memory_changed'; memory: WorkingMemory }
   /** The service no longer accepts the thinking blocks so far, so they are left out from here on. */
   | { type: 'thinking_dropped' }
-  /** The project's files after a step that changed them. */
-  | { type: 'checkpoint'; id: string; callId?: string }
-  /** The conversation goes on from event `toSeq`. Rewinding to just before this event undoes it. */
-  | { type: 'rewound'; toSeq: number }
+  /** The project's files: as user message `messageSeq` found them, after call `callId`, or else before a call. */
+  | { type: 'checkpoint'; id: string; messageSeq?: number; callId?: string }
+  /**
+   * The conversation goes on from event `toSeq`, which is the one just before when only files went back.
+   * `filesBefore` is the checkpoint that undoes the change to the files. `isUndo` marks such an undoing.
+   */
+  | { type: 'rewound'; toSeq: number; filesBefore?: string; isUndo?: boolean }
   | ({ type: 'turn_ended' } & TurnOutcome);
 
 export type LoggedEvent = SessionEvent & { seq: number; at: number };
