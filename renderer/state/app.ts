@@ -1,0 +1,35 @@
+import { create } from 'zustand';
+import type { AppState, ProjectInfo } from '#shared/ipc/app';
+import type { Settings } from '#shared/settings';
+import { invoke, onPush } from './bridge';
+
+const useStore = create<{ app?: AppState }>(() => ({}));
+
+/** Must finish before anything that calls `useApp` is drawn. */
+export async function connectApp(): Promise<void> {
+  onPush('app.changed', (app) => useStore.setState({ app }));
+  useStore.setState({ app: await invoke('app.state', {}) });
+}
+
+export function useApp<Selected>(select: (app: AppState) => Selected): Selected {
+  return useStore(({ app }) => {
+    if (!app) throw new Error('The state of the app has not been loaded.');
+    return select(app);
+  });
+}
+
+export function useProjectInfo(project: string): ProjectInfo | undefined {
+  return useApp((app) => app.open.find(({ id }) => id === project));
+}
+
+export function updateSettings(changes: Partial<Settings>): Promise<void> {
+  return invoke('app.updateSettings', { changes });
+}
+
+export type SettingsPage = 'model' | 'general' | 'rules';
+
+export const useSettingsDialog = create<{ page?: SettingsPage }>(() => ({}));
+
+export function openSettings(page: SettingsPage = 'model'): void {
+  useSettingsDialog.setState({ page });
+}

@@ -1,0 +1,46 @@
+import { Check, Copy } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { IconButton } from './Button';
+import { HighlightedLine, useHighlight } from './highlight';
+import { VisibleText } from './VisibleText';
+import styles from './Code.module.css';
+
+interface CodeBlockProps {
+  code: string;
+  /** A language's name or file extension. */
+  language?: string;
+  /** Past this height it scrolls. */
+  maxHeightPx?: number;
+}
+
+/** Wrapped text in the code font, with hidden characters made visible. */
+export function CodeBlock({ code, language, maxHeightPx }: CodeBlockProps): ReactNode {
+  const text = code.replaceAll('\r\n', '\n');
+  const tokens = useHighlight(text, language);
+  const [isCopied, setCopied] = useState(false);
+  return (
+    <div className={styles.block} onMouseLeave={() => setCopied(false)}>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- what scrolls must take the focus */}
+      <pre style={{ maxHeight: maxHeightPx }} tabIndex={maxHeightPx ? 0 : undefined}>
+        {tokens.length === 0 ? (
+          <VisibleText text={text} />
+        ) : (
+          text.split('\n').map((line, index) => (
+            <span key={index}>
+              {index > 0 && '\n'}
+              <HighlightedLine text={line} tokens={tokens[index]} />
+            </span>
+          ))
+        )}
+      </pre>
+      <IconButton
+        className={styles.copy}
+        variant="secondary"
+        size="sm"
+        icon={isCopied ? Check : Copy}
+        label={isCopied ? 'Copied' : 'Copy'}
+        onClick={() => void navigator.clipboard.writeText(code).then(() => setCopied(true))}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+export { Button, IconButton } from './Button';
+export { CodeBlock } from './CodeBlock';
+export { Dialog } from './Dialog';
+export { DiffStat, DiffView, type DiffLine } from './DiffView';
+export { Badge, EmptyState, Kbd, Notice, ProgressBar, Spinner, type Tone } from './Feedback';
+export { Field, Segmented, Switch, TextArea, TextField } from './Fields';
+export { formatCost, formatCount, formatTimeAgo, formatTokens } from './format';
+export { KitProvider } from './KitProvider';
+export { Markdown } from './Markdown';
+export { Menu, MenuItem, MenuLabel, MenuSeparator } from './Menu';
+export { Picture } from './Picture';
+export { Select } from './Select';
+export { matchesShortcut, useShortcut } from './shortcuts';
+export { TabPanel, Tabs } from './Tabs';
+export { Spacer, Toolbar } from './Toolbar';
+export { Tooltip } from './Tooltip';
+export { VisibleText } from './VisibleText';
