@@ -3,11 +3,17 @@ import '@fontsource-variable/jetbrains-mono';
 import './ui/tokens.css';
 import './ui/base.css';
 import { createRoot } from 'react-dom/client';
+import { App } from './app/App';
+import { connectApp } from './state/app';
 import { showError } from './state/toasts';
 import { KitProvider } from './ui';
 
 // A command that fails with nobody awaiting it still tells the user why.
 window.addEventListener('unhandledrejection', (event) => showError(event.reason));
 
-const root = document.getElementById('root');
-if (root) createRoot(root).render(<KitProvider>Relevo</KitProvider>);
+await connectApp();
+createRoot(document.getElementById('root') ?? document.body).render(
+  <KitProvider>
+    <App />
+  </KitProvider>,
+);

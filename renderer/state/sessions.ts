@@ -40,3 +40,7 @@ export function useActiveSession(project: string): string | undefined {
 export function useSessionList(project: string): SessionSummary[] | undefined {
   return useStore((projects) => projects[project]?.list);
 }
+
+export function useSessionSummary(project: string, session: string | undefined): SessionSummary | undefined {
+  return useStore((projects) => projects[project]?.list.find(({ id }) => id === session));
+}

@@ -11,10 +11,11 @@ interface CodeBlockProps {
   language?: string;
   /** Past this height it scrolls. */
   maxHeightPx?: number;
+  copyable?: boolean;
 }
 
 /** Wrapped text in the code font, with hidden characters made visible. */
-export function CodeBlock({ code, language, maxHeightPx }: CodeBlockProps): ReactNode {
+export function CodeBlock({ code, language, maxHeightPx, copyable = true }: CodeBlockProps): ReactNode {
   const text = code.replaceAll('\r\n', '\n');
   const tokens = useHighlight(text, language);
   const [isCopied, setCopied] = useState(false);
@@ -34,6 +35,7 @@ export function CodeBlock({ code, language, maxHeightPx }: CodeBlockProps): Reac
         )}
       </pre>
       <IconButton
+        hidden={!copyable}
         className={styles.copy}
         variant="secondary"
         size="sm"

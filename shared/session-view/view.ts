@@ -4,7 +4,7 @@ import type {
   FileSighting,
   LoggedEvent,
   PlanItem,
-  ToolResult,
+  EventOf,
   TurnOutcome,
   UserMessage,
   WorkingMemory,
@@ -27,7 +27,7 @@ export interface CallItem extends Placed {
   input: Record<string, unknown>;
   decision?: Decision;
   preview?: Preview;
-  result?: ToolResult;
+  result?: EventOf<'tool_result'>;
   /** The project's files after the call, if it changed them. */
   checkpoint?: string;
   /** The sessions of the subagents and reviewers that it started. */

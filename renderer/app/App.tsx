@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { SettingsDialog } from '../settings/SettingsDialog';
+import { openSettings, useApp } from '../state/app';
+import { invoke, usePush } from '../state/bridge';
+import { useModelLoader } from '../state/models';
+import { Button, Notice } from '../ui';
+import { Welcome } from '../welcome/Welcome';
+import { Boundary } from './Boundary';
+import { DropZone } from './DropZone';
+import { Header } from './Header';
+import { ProjectWindow } from './ProjectWindow';
+import styles from './App.module.css';
+
+export function App(): ReactNode {
+  const project = useApp((app) => app.active);
+  useModelLoader();
+  usePush('app.menu', (action) => action === 'settings' && openSettings());
+  return (
+    <div className={styles.app}>
+      <Header project={project} />
+      <main className={styles.main}>
+        <Warnings />
+        <Boundary key={project}>{project ? <ProjectWindow project={project} /> : <Welcome />}</Boundary>
+      </main>
+      <SettingsDialog project={project} />
+      <DropZone project={project} />
+    </div>
+  );
+}
+
+function Warnings(): ReactNode {
+  const warnings = useApp((app) => app.warnings);
+  if (warnings.length === 0) return null;
+  const dismiss = (
+    <Button size="sm" onClick={() => void invoke('app.dismissWarnings', {})}>
+      Dismiss
+    </Button>
+  );
+  return (
+    <div className={styles.warnings} role="alert">
+      <Notice tone="warning" actions={dismiss}>
+        {warnings.join('\n')}
+      </Notice>
+    </div>
+  );
+}

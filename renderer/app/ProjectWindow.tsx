@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import { Group, Panel, useDefaultLayout } from 'react-resizable-panels';
+import { ConversationPane } from '../conversation/ConversationPane';
+import { useLayout } from '../state/layout';
+import { Boundary } from './Boundary';
+import { CollapsiblePanel, Divider } from './panels';
+import { ActionsPanel, BottomPanes, MainPanes } from './panes';
+import { TrustDialog } from './TrustDialog';
+import styles from './App.module.css';
+
+export function ProjectWindow({ project }: { project: string }): ReactNode {
+  const { isBottomOpen, isActionsOpen } = useLayout();
+  const columns = useDefaultLayout({ id: 'columns' });
+  const rows = useDefaultLayout({ id: 'rows' });
+  return (
+    <Group
+      className={styles.columns}
+      defaultLayout={columns.defaultLayout}
+      onLayoutChanged={columns.onLayoutChanged}
+    >
+      <Panel id="conversation" defaultSize="31%" minSize={320}>
+        <Boundary>
+          <ConversationPane project={project} />
+        </Boundary>
+      </Panel>
+      <Divider label="Resize the conversation" />
+      <Panel id="work" minSize={320}>
+        <Group
+          orientation="vertical"
+          defaultLayout={rows.defaultLayout}
+          onLayoutChanged={rows.onLayoutChanged}
+        >
+          <Panel id="main" minSize={160}>
+            <MainPanes project={project} />
+          </Panel>
+          <Divider label="Resize the bottom panel" />
+          <CollapsiblePanel
+            id="bottom"
+            defaultSize="30%"
+            minSize={140}
+            isOpen={isBottomOpen}
+            onOpenChange={(isOpen) => useLayout.setState({ isBottomOpen: isOpen })}
+          >
+            <BottomPanes project={project} />
+          </CollapsiblePanel>
+        </Group>
+      </Panel>
+      <Divider label="Resize Actions" />
+      <CollapsiblePanel
+        id="actions"
+        defaultSize="22%"
+        minSize={260}
+        isOpen={isActionsOpen}
+        onOpenChange={(isOpen) => useLayout.setState({ isActionsOpen: isOpen })}
+      >
+        <ActionsPanel project={project} />
+      </CollapsiblePanel>
+      <TrustDialog project={project} />
+    </Group>
+  );
+}

@@ -1,0 +1,65 @@
+import { FileDiff, Globe, Layers, ListChecks } from 'lucide-react';
+import type { ComponentType, ReactNode } from 'react';
+import { ContextPane } from '../context/ContextPane';
+import { showPane, useLayout } from '../state/layout';
+import { TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
+import { Boundary } from './Boundary';
+import styles from './App.module.css';
+
+interface PaneProps {
+  project: string;
+}
+
+const MAIN_TABS = [
+  { value: 'browser', label: 'Browser', icon: Globe },
+  { value: 'features', label: 'Features', icon: ListChecks },
+  { value: 'changes', label: 'Changes', icon: FileDiff },
+  { value: 'context', label: 'Context', icon: Layers, Pane: ContextPane },
+] as const;
+
+const BOTTOM_TABS = [
+  { value: 'terminal', label: 'Terminal' },
+  { value: 'console', label: 'Console' },
+  { value: 'network', label: 'Network' },
+] as const;
+
+function panelsOf(tabs: readonly { value: string; Pane?: ComponentType<PaneProps> }[], project: string) {
+  return tabs.map(({ value, Pane }) => (
+    <TabPanel key={value} value={value}>
+      <Boundary>{Pane && <Pane project={project} />}</Boundary>
+    </TabPanel>
+  ));
+}
+
+export function MainPanes({ project }: PaneProps): ReactNode {
+  const pane = useLayout((layout) => layout.main);
+  useShortcut('Mod+1', () => showPane('browser'));
+  useShortcut('Mod+2', () => showPane('features'));
+  useShortcut('Mod+3', () => showPane('changes'));
+  useShortcut('Mod+4', () => showPane('context'));
+  return (
+    <Tabs label="Main panes" tabs={MAIN_TABS} value={pane} onChange={showPane}>
+      {panelsOf(MAIN_TABS, project)}
+    </Tabs>
+  );
+}
+
+export function BottomPanes({ project }: PaneProps): ReactNode {
+  const pane = useLayout((layout) => layout.bottom);
+  return (
+    <Tabs label="Bottom panes" tabs={BOTTOM_TABS} value={pane} onChange={showPane}>
+      {panelsOf(BOTTOM_TABS, project)}
+    </Tabs>
+  );
+}
+
+export function ActionsPanel({ project }: PaneProps): ReactNode {
+  return (
+    <section className={styles.fill} aria-label="Actions">
+      <Toolbar>
+        <h2 className={styles.paneTitle}>Actions</h2>
+      </Toolbar>
+      <Boundary>{project && null}</Boundary>
+    </section>
+  );
+}

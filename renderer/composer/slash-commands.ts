@@ -1,0 +1,56 @@
+import {
+  exportSession,
+  openSessionDialog,
+  startNewSession,
+  type SessionRef,
+} from '../sessions/session-actions';
+import { openSettings, updateSettings } from '../state/app';
+import { invoke } from '../state/bridge';
+import { showPane } from '../state/layout';
+import { activeSession } from '../state/sessions';
+
+interface SlashCommand {
+  name: string;
+  description: string;
+  /** `argument` is whatever follows the name. */
+  run: (project: string, argument: string) => Promise<void> | void;
+}
+
+function started(project: string): SessionRef {
+  const session = activeSession(project);
+  if (!session) throw new Error('This session has no messages yet. Send one first.');
+  return { project, session };
+}
+
+function rename(project: string, title: string): Promise<void> | void {
+  const ref = started(project);
+  return title ? invoke('session.rename', { ...ref, title }) : openSessionDialog('rename');
+}
+
+export const SLASH_COMMANDS: SlashCommand[] = [
+  { name: 'new', description: 'Start a new session', run: startNewSession },
+  { name: 'sessions', description: 'Switch or search sessions', run: () => openSessionDialog('search') },
+  {
+    name: 'compact',
+    description: 'Summarise older turns to free context',
+    run: (project) => invoke('session.compact', started(project)),
+  },
+  { name: 'context', description: 'See what the model is sent', run: () => showPane('context') },
+  { name: 'changes', description: 'Review what changed', run: () => showPane('changes') },
+  { name: 'rename', description: 'Rename this session', run: rename },
+  { name: 'export', description: 'Save the transcript', run: (project) => exportSession(started(project)) },
+  {
+    name: 'model',
+    description: 'Choose a model, or give any id',
+    run: (_project, model) => (model ? updateSettings({ model }) : openSettings('model')),
+  },
+  { name: 'rules', description: 'Manage what runs without asking', run: () => openSettings('rules') },
+  { name: 'settings', description: 'Open the settings', run: () => openSettings('general') },
+];
+
+/** Any other text that starts with a slash, such as a path, is an ordinary message. */
+export function parseSlashCommand(text: string): { command: SlashCommand; argument: string } | undefined {
+  const [, name, argument = ''] = /^\/(\w+)(?: +(.*))?$/.exec(text) ?? [];
+  const command = SLASH_COMMANDS.find((known) => known.name === name);
+  return command && { command, argument };
+}

@@ -1,0 +1,53 @@
+import { returnToDraft } from '../sessions/session-actions';
+import { invoke } from '../state/bridge';
+import { EMPTY_DRAFT, updateDraft, type Draft } from '../state/drafts';
+import { activeSession, showSession } from '../state/sessions';
+import { rememberSent } from './history';
+import { parseSlashCommand } from './slash-commands';
+
+/** Sessions being created, by project, so that two quick messages land in the same one. */
+const creating = new Map<string, Promise<string>>();
+
+async function createSession(project: string): Promise<string> {
+  try {
+    const { id } = await invoke('session.create', { project });
+    // Whatever was typed meanwhile moves with the user.
+    updateDraft(project, (typed) => {
+      updateDraft(project, () => typed, id);
+      return EMPTY_DRAFT;
+    });
+    showSession(project, id);
+    return id;
+  } finally {
+    creating.delete(project);
+  }
+}
+
+function sessionToSendTo(project: string): Promise<string> | string {
+  const known = activeSession(project) ?? creating.get(project);
+  if (known) return known;
+  const created = createSession(project);
+  creating.set(project, created);
+  return created;
+}
+
+/** Runs a slash command or sends a message. One that is refused goes back in the message box. */
+export async function submitDraft(project: string, draft: Draft): Promise<void> {
+  const text = draft.text.trim();
+  const slash = parseSlashCommand(text);
+  if (slash) {
+    updateDraft(project, () => ({ text: '' }));
+    return slash.command.run(project, slash.argument);
+  }
+  if (!text && draft.attachments.length === 0) return;
+  updateDraft(project, () => EMPTY_DRAFT);
+  let session: string | undefined;
+  try {
+    session = await sessionToSendTo(project);
+    await invoke('session.send', { project, session, text, attachments: draft.attachments });
+    rememberSent(project, text);
+  } catch (error) {
+    returnToDraft({ project, session }, [draft]);
+    throw error;
+  }
+}

@@ -1,0 +1,83 @@
+import {
+  Ban,
+  Bot,
+  CircleX,
+  FilePlus,
+  FileText,
+  FolderTree,
+  Globe,
+  ListChecks,
+  MessageCircleQuestion,
+  NotebookPen,
+  Pencil,
+  Search,
+  SquareTerminal,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { summarizeCall } from '#shared/session-view/call-summary';
+import type { CallItem } from '#shared/session-view/view';
+import type { SessionRef } from '../sessions/session-actions';
+import { useSessionView } from '../state/session-views';
+import { Badge, DiffStat, Fold, Spinner, VisibleText } from '../ui';
+import { CallDetail } from './CallDetail';
+import { useFold } from './folds';
+import styles from './Rows.module.css';
+
+const ICONS = new Map<string, LucideIcon>([
+  ['list_files', FolderTree],
+  ['read_file', FileText],
+  ['search', Search],
+  ['write_file', FilePlus],
+  ['edit_file', Pencil],
+  ['run_command', SquareTerminal],
+  ['process', SquareTerminal],
+  ['browser', Globe],
+  ['update_memory', NotebookPen],
+  ['delegate', Bot],
+  ['ask_user', MessageCircleQuestion],
+  ['list_features', ListChecks],
+  ['add_features', ListChecks],
+  ['verify_feature', ListChecks],
+  ['park_feature', ListChecks],
+]);
+
+interface CallRowProps extends SessionRef {
+  call: CallItem;
+  /** The conversations of its subagents and reviewers. */
+  children: ReactNode;
+}
+
+export function CallRow({ project, session, call, children }: CallRowProps): ReactNode {
+  const isRunning = useSessionView(project, session, (view) => !call.result && view.activity.kind !== 'idle');
+  const { verb, subject } = summarizeCall(call);
+  const diff = call.result?.display?.diff;
+  const isRefused = call.decision?.allowed === false && call.decision.by !== 'gate';
+  const hasFailed = !isRefused && call.result?.isError;
+  const summary = (
+    <>
+      {isRunning ? <Spinner label="Running" /> : iconOf(call, isRefused)}
+      <span className={styles.verb}>{verb}</span>
+      <span className={`truncate ${styles.subject}`}>
+        <VisibleText text={subject} />
+      </span>
+      {diff && <DiffStat patch={diff.patch} />}
+      {isRefused && <Badge tone="warning">Denied</Badge>}
+      {hasFailed && <Badge tone="danger">Failed</Badge>}
+    </>
+  );
+  return (
+    <Fold state={useFold(session, call.key)} summary={summary}>
+      {children}
+      <CallDetail call={call} />
+    </Fold>
+  );
+}
+
+function iconOf({ name, result }: CallItem, isRefused: boolean): ReactNode {
+  if (isRefused) return <Ban color="var(--warning)" />;
+  if (result?.isError) return <CircleX color="var(--danger)" />;
+  const Icon = ICONS.get(name) ?? Wrench;
+  return <Icon className="muted" />;
+}

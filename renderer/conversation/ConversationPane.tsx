@@ -1,0 +1,95 @@
+import { CircleAlert, MessageSquare } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import { Composer } from '../composer/Composer';
+import { startNewSession, stopTurn, type SessionRef } from '../sessions/session-actions';
+import { SessionBar } from '../sessions/SessionBar';
+import { usePush } from '../state/bridge';
+import { focusMessageBox, updateDraft } from '../state/drafts';
+import { useSessionLoad, useSessionView } from '../state/session-views';
+import { loadSessions, useActiveSession, useSessionList } from '../state/sessions';
+import { Button, EmptyState, Spinner } from '../ui';
+import { SessionNotices, SetupNotices } from './Notices';
+import { Timeline } from './Timeline';
+import styles from './Conversation.module.css';
+
+const STARTERS = [
+  'Explain how this project is put together',
+  'Start the app and try it in the browser',
+  'Find a bug by using the app, then fix it',
+];
+
+export function ConversationPane({ project }: { project: string }): ReactNode {
+  const session = useActiveSession(project);
+  const isListed = useSessionList(project) !== undefined;
+  useEffect(() => void loadSessions(project), [project]);
+  usePush('app.menu', (action) => {
+    if (action === 'new_session') startNewSession(project);
+    if (action === 'focus_message') focusMessageBox();
+    if (action === 'stop' && session) void stopTurn({ project, session });
+  });
+  return (
+    <section className={styles.pane} aria-label="Conversation">
+      <SessionBar project={project} session={session} />
+      <div className={styles.body}>
+        {session ? (
+          <Session key={session} project={project} session={session} />
+        ) : (
+          isListed && <Start project={project} />
+        )}
+      </div>
+      <div className={styles.dock}>
+        <div className={styles.notices}>
+          <SetupNotices project={project} />
+          {session && <SessionNotices key={session} project={project} session={session} />}
+        </div>
+        <Composer project={project} session={session} />
+      </div>
+    </section>
+  );
+}
+
+function Session({ project, session }: SessionRef): ReactNode {
+  const isEmpty = useSessionView(
+    project,
+    session,
+    (view) => !view.items.length && view.activity.kind === 'idle',
+  );
+  const { isLoading, error } = useSessionLoad(session);
+  if (isLoading) {
+    return (
+      <div className={styles.loading}>
+        <Spinner label="Loading the session" />
+      </div>
+    );
+  }
+  if (error) {
+    const action = <Button onClick={() => startNewSession(project)}>Start a new session</Button>;
+    return (
+      <EmptyState icon={CircleAlert} title="This session could not be opened" action={action}>
+        {error}
+      </EmptyState>
+    );
+  }
+  return isEmpty ? <Start project={project} /> : <Timeline project={project} session={session} />;
+}
+
+function Start({ project }: { project: string }): ReactNode {
+  function write(starter: string) {
+    updateDraft(project, ({ text }) => ({ text: text ? `${text}\n${starter}` : starter }));
+    focusMessageBox();
+  }
+  const starters = (
+    <div className={styles.starters}>
+      {STARTERS.map((starter) => (
+        <Button key={starter} onClick={() => write(starter)}>
+          {starter}
+        </Button>
+      ))}
+    </div>
+  );
+  return (
+    <EmptyState icon={MessageSquare} title="What shall we work on?" action={starters}>
+      The agent reads and edits the code, runs it, and checks the result in the browser beside you.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,80 @@
+// What stands between the conversation and the message box.
+import { Clock, History, KeyRound, ShieldQuestionMark } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { undoableRewind } from '#shared/session-view/rewind';
+import { returnToDraft, type SessionRef } from '../sessions/session-actions';
+import { openSettings, useApp, useProjectInfo } from '../state/app';
+import { invoke } from '../state/bridge';
+import { useSessionView } from '../state/session-views';
+import { useSessionSummary } from '../state/sessions';
+import { Button, formatCount, Notice } from '../ui';
+import styles from './Conversation.module.css';
+
+function action(label: string, onClick: () => unknown): ReactNode {
+  return (
+    <Button size="sm" onClick={onClick}>
+      {label}
+    </Button>
+  );
+}
+
+export function SetupNotices({ project }: { project: string }): ReactNode {
+  const hasKey = useApp((app) => app.key.source !== 'none');
+  const isTrusted = useProjectInfo(project)?.trusted;
+  return (
+    <>
+      {!hasKey && (
+        <Notice tone="warning" icon={KeyRound} actions={action('Add a key', () => openSettings())}>
+          The agent needs an API key.
+        </Notice>
+      )}
+      {!isTrusted && (
+        <Notice
+          icon={ShieldQuestionMark}
+          actions={action('Trust it', () => invoke('app.trustProject', { project }))}
+        >
+          The agent can only read this folder.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function SessionNotices(ref: SessionRef): ReactNode {
+  const { project, session } = ref;
+  const isIdle = useSessionView(project, session, (view) => view.activity.kind === 'idle');
+  const isCutOff = useSessionView(project, session, (view) => view.items.length > 0 && !view.outcome);
+  const rewind = useSessionView(project, session, undoableRewind);
+  const isUnfinished = useSessionSummary(project, session)?.unfinished;
+  return (
+    <>
+      {isIdle && isCutOff && isUnfinished && (
+        <Notice tone="accent" actions={action('Continue', () => invoke('session.continue', ref))}>
+          Relevo closed during this turn.
+        </Notice>
+      )}
+      {isIdle && rewind && (
+        <Notice icon={History} actions={action('Undo rewind', () => invoke('session.undoRewind', ref))}>
+          {rewind === 'both' ? 'Files and conversation' : rewind === 'files' ? 'Files' : 'Conversation'}{' '}
+          rewound.
+        </Notice>
+      )}
+      <Queue {...ref} />
+    </>
+  );
+}
+
+function Queue(ref: SessionRef): ReactNode {
+  const queue = useSessionView(ref.project, ref.session, (view) => view.queue);
+  if (queue.length === 0) return null;
+  const takeBack = async () => returnToDraft(ref, await invoke('session.unqueue', ref));
+  return (
+    <Notice icon={Clock} title="Queued for the next step" actions={action('Edit', takeBack)}>
+      {queue.map(({ text, attachments }, index) => (
+        <p key={index} className={styles.queued}>
+          {text || formatCount(attachments.length, 'attachment')}
+        </p>
+      ))}
+    </Notice>
+  );
+}

@@ -1,0 +1,111 @@
+import { FolderOpen } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { openSettings, updateSettings, useApp, useSettingsDialog } from '../state/app';
+import { Dialog, EmptyState, Field, Segmented, Select, Switch, TabPanel, Tabs } from '../ui';
+import { KeyForm } from './KeyForm';
+import { ModelSelect } from './ModelSelect';
+import { SettingField } from './SettingField';
+import styles from './Settings.module.css';
+
+const PAGES = [
+  { value: 'model', label: 'Model' },
+  { value: 'general', label: 'General' },
+  { value: 'rules', label: 'Rules' },
+] as const;
+
+const THEMES = [
+  { value: 'system', label: 'System' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+] as const;
+
+const PACES_MS = [
+  { value: '0', label: 'No delay' },
+  { value: '200', label: 'Quick' },
+  { value: '450', label: 'Easy to follow' },
+  { value: '1000', label: 'Slow' },
+];
+
+export function SettingsDialog({ project }: { project: string | undefined }): ReactNode {
+  const { page } = useSettingsDialog();
+  if (!page) return null;
+  return (
+    <Dialog title="Settings" size="md" onClose={() => useSettingsDialog.setState({ page: undefined })}>
+      <div className={styles.pages}>
+        <Tabs label="Settings pages" tabs={PAGES} value={page} onChange={openSettings}>
+          <TabPanel value="model">
+            <ModelPage />
+          </TabPanel>
+          <TabPanel value="general">
+            <GeneralPage />
+          </TabPanel>
+          <TabPanel value="rules">
+            <div className={styles.page}>
+              {project ? null : (
+                <EmptyState icon={FolderOpen} title="Rules belong to a project">
+                  Open a folder to see what the agent may do in it without asking.
+                </EmptyState>
+              )}
+            </div>
+          </TabPanel>
+        </Tabs>
+      </div>
+    </Dialog>
+  );
+}
+
+function ModelPage(): ReactNode {
+  return (
+    <div className={styles.page}>
+      <KeyForm />
+      <SettingField setting="baseUrl" label="Base URL" hint="ANTHROPIC_BASE_URL overrides it." />
+      <Field inline label="Agent model" hint="Does the work, and reviews checks.">
+        <ModelSelect label="Agent model" setting="model" />
+      </Field>
+      <Field inline label="Subagent model" hint="Reads and searches for the agent.">
+        <ModelSelect label="Subagent model" setting="subagentModel" />
+      </Field>
+      <SettingField
+        setting="contextWindowTokens"
+        label="Context window"
+        hint="In tokens. Older turns are summarised to stay under it."
+      />
+    </div>
+  );
+}
+
+function GeneralPage(): ReactNode {
+  const { theme, browserPaceMs, review } = useApp((app) => app.settings);
+  return (
+    <div className={styles.page}>
+      <Field inline label="Theme">
+        <Segmented
+          label="Theme"
+          options={THEMES}
+          value={theme}
+          onChange={(value) => void updateSettings({ theme: value })}
+        />
+      </Field>
+      <Field inline label="Browser pace" hint="How fast the agent clicks while you watch.">
+        <Select
+          label="Browser pace"
+          options={PACES_MS}
+          value={String(browserPaceMs)}
+          onChange={(value) => void updateSettings({ browserPaceMs: Number(value) })}
+        />
+      </Field>
+      <Field inline label="Review checks" hint="A second model must agree that a check proves its feature.">
+        <Switch
+          label="Review checks"
+          checked={review}
+          onChange={(on) => void updateSettings({ review: on })}
+        />
+      </Field>
+      <SettingField
+        setting="featuresPerSession"
+        label="Features per session"
+        hint="How many a long run takes on before a fresh context."
+      />
+    </div>
+  );
+}

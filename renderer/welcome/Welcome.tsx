@@ -1,0 +1,72 @@
+import { Folder, FolderOpen, FolderX, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RecentProject } from '#shared/ipc/app';
+import { KeyForm } from '../settings/KeyForm';
+import { useApp } from '../state/app';
+import { invoke } from '../state/bridge';
+import { Badge, Button, formatTimeAgo, IconButton } from '../ui';
+import { Logo } from './Logo';
+import styles from './Welcome.module.css';
+
+export function Welcome(): ReactNode {
+  const { recent, key, version } = useApp((app) => app);
+  return (
+    <div className={styles.screen}>
+      <div className={styles.column}>
+        <div className={styles.hero}>
+          <Logo sizePx={56} />
+          <h2>Welcome to Relevo</h2>
+          <p className="muted">A coding agent that proves its work in a browser you can watch and touch.</p>
+          <div className={styles.start}>
+            <Button variant="primary" icon={FolderOpen} onClick={() => void invoke('app.openFolder', {})}>
+              Open folder
+            </Button>
+          </div>
+          <p className={styles.small}>Or drop a folder on this window. An empty one is fine for a new app.</p>
+        </div>
+        {key.source === 'none' && (
+          <section className={styles.card} aria-label="Connect a model">
+            <KeyForm />
+          </section>
+        )}
+        {recent.length > 0 && (
+          <section aria-labelledby="recent-projects">
+            <h3 id="recent-projects" className={styles.listTitle}>
+              Recent projects
+            </h3>
+            <ul>
+              {recent.map((project) => (
+                <RecentRow key={project.root} {...project} />
+              ))}
+            </ul>
+          </section>
+        )}
+        <p className={styles.small}>Version {version}</p>
+      </div>
+    </div>
+  );
+}
+
+function RecentRow({ root, name, openedAt, exists }: RecentProject): ReactNode {
+  return (
+    <li className={styles.recent}>
+      <button type="button" className={styles.open} onClick={() => void invoke('app.openFolder', { root })}>
+        {exists ? <Folder className="muted" /> : <FolderX className="muted" />}
+        <span className={`truncate ${styles.name}`}>{name}</span>
+        <span className={`truncate ${styles.path}`}>{root}</span>
+        {exists ? (
+          <span className={styles.small}>{formatTimeAgo(openedAt)}</span>
+        ) : (
+          <Badge tone="warning">Folder not found</Badge>
+        )}
+      </button>
+      <IconButton
+        icon={X}
+        size="sm"
+        label={`Remove ${name} from this list`}
+        className={styles.forget}
+        onClick={() => void invoke('app.forgetRecent', { root })}
+      />
+    </li>
+  );
+}
