@@ -29,9 +29,12 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react()],
+    worker: { format: 'es' },
     build: {
       minify: true,
       reportCompressedSize: false,
+      // The bundle is read from disk, where a web page's budget does not apply.
+      chunkSizeWarningLimit: 2000,
       rollupOptions: { input: entriesIn('renderer', '.html') },
     },
   },

@@ -7,7 +7,7 @@ import { Button, Field, Notice, TextField } from '../ui';
 import styles from './Settings.module.css';
 
 const HINTS = {
-  none: 'Create one at platform.claude.com. It stays on this computer, out of reach of the agent.',
+  none: 'Create one at platform.claude.com. The agent is never shown it.',
   stored: 'A key is stored. Paste another to replace it.',
   environment: 'ANTHROPIC_API_KEY is set, and is used in place of a stored key.',
 };
