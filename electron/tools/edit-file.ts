@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { MAX_WRITE_BYTES, readBytes, refuseBinary } from '../workspace/files/content';
+import { applyEdit } from '../workspace/files/text-edit';
+import type { Workspace } from '../workspace/workspace';
+import { accessToEdit, accessToRead, notFound } from './file-access';
+import { prepareChange, refuseStale } from './file-change';
+import { defineTool, type Tool } from './tool';
+
+export function editFileTool({ workspace }: { workspace: Workspace }): Tool {
+  return defineTool({
+    name: 'edit_file',
+    description:
+      'Replaces old_text, which must match the file exactly (without line numbers) and only once, unless replace_all is set. Line endings are matched and kept for you.',
+    input: z.object({
+      path: z.string().min(1),
+      old_text: z.string().min(1, 'must not be empty; use write_file to create a file'),
+      new_text: z.string(),
+      replace_all: z.boolean().optional(),
+    }),
+    async prepare(
+      { path, old_text: oldText, new_text: newText, replace_all: replaceAll = false },
+      { seenFiles },
+    ) {
+      const file = workspace.resolve(path, 'write');
+      const before = readBytes(file, MAX_WRITE_BYTES);
+      if (!before) throw await notFound(workspace, file);
+      refuseBinary(file.relative, before);
+      refuseStale(file, before, seenFiles.hashOf(file.relative));
+
+      // Hit or miss, the outcome tells what the file holds, so both need leave to read it.
+      let edited: ReturnType<typeof applyEdit>;
+      try {
+        edited = applyEdit(before, { oldText, newText, replaceAll });
+      } catch (miss) {
+        return { access: accessToRead(file), run: () => Promise.reject(miss) };
+      }
+      const places = edited.count > 1 ? `in ${edited.count} places` : `at line ${edited.lines}`;
+      return prepareChange(workspace, {
+        file,
+        before,
+        after: edited.bytes,
+        access: [...accessToRead(file), ...accessToEdit(file)],
+        report: `Edited ${file.relative} ${places}.`,
+      });
+    },
+  });
+}

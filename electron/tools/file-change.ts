@@ -1,0 +1,75 @@
+import type { Access } from '#shared/permissions';
+import type { ResolvedPath } from '../workspace/files/confinement';
+import {
+  decodeText,
+  hashBytes,
+  MAX_WRITE_BYTES,
+  readBytes,
+  refuseOverLimit,
+  refuseUnwritable,
+  writeBytes,
+} from '../workspace/files/content';
+import type { Workspace } from '../workspace/workspace';
+import type { PreparedCall } from './tool';
+
+interface Change {
+  file: ResolvedPath;
+  /** Undefined for a new file. */
+  before: Buffer | undefined;
+  after: Buffer;
+  access: Access[];
+  /** What the model reads once it is done. */
+  report: string;
+}
+
+const DIFF_BUDGET_MS = 300;
+
+export function refuseStale(file: ResolvedPath, bytes: Buffer, seenHash: string | undefined): void {
+  if (seenHash === undefined || seenHash === hashBytes(bytes)) return;
+  throw new Error(`${file.relative} has changed since you last read or wrote it. Read it again first.`);
+}
+
+/** Every old line out and every new line in, for texts too unlike each other to compare in time. */
+function wholesaleHunk(before: string, after: string): string {
+  const [removed = [], added = []] = [before, after].map((text) =>
+    text ? text.replace(/\n$/, '').split('\n') : [],
+  );
+  const header = `@@ -${Math.min(1, removed.length)},${removed.length} +${Math.min(1, added.length)},${added.length} @@`;
+  return [header, ...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`), ''].join('\n');
+}
+
+async function patchOf({ file, before, after }: Change): Promise<string> {
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
+  const [oldName, newName] = [before ? `a/${file.relative}` : '/dev/null', `b/${file.relative}`];
+  const [oldText, newText] = [before ? decodeText(before) : '', decodeText(after)];
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY, timeout: DIFF_BUDGET_MS };
+  const compare = (a: string, b: string): string | undefined =>
+    createTwoFilesPatch(oldName, newName, a, b, undefined, undefined, options);
+  return compare(oldText, newText) ?? `${compare('', '')}${wholesaleHunk(oldText, newText)}`;
+}
+
+/** A write that shows its diff first, and happens only if the file is still what that diff was made from. */
+export async function prepareChange(workspace: Workspace, change: Change): Promise<PreparedCall> {
+  const { file, before, after } = change;
+  refuseOverLimit(file.relative, after.length, MAX_WRITE_BYTES);
+  refuseUnwritable(workspace.root, file);
+  const diff = { path: file.relative, patch: await patchOf(change) };
+  return {
+    access: change.access,
+    preview: { kind: 'diff', ...diff },
+    async run() {
+      const now = workspace.resolve(file.relative, 'write');
+      const bytes = readBytes(now, MAX_WRITE_BYTES);
+      const isSame = bytes && before ? bytes.equals(before) : bytes === before;
+      if (now.absolute !== file.absolute || !isSame) {
+        throw new Error(
+          `${file.relative} changed while this call waited, so nothing was written. Read it again.`,
+        );
+      }
+      refuseUnwritable(workspace.root, now);
+      writeBytes(file.absolute, after);
+      const sighting = { path: file.relative, hash: hashBytes(after), how: 'written' } as const;
+      return { text: change.report, files: [sighting], display: { diff } };
+    },
+  };
+}

@@ -1,0 +1,269 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { FileSighting } from '#shared/events';
+import { applyEdit } from '../workspace/files/text-edit';
+import { TestProject } from '../workspace/test-project';
+import { Workspace } from '../workspace/workspace';
+import { editFileTool } from './edit-file';
+import { listFilesTool } from './list-files';
+import { readFileTool } from './read-file';
+import { searchTool } from './search';
+import type { CallContext } from './tool';
+import { writeFileTool } from './write-file';
+
+const lines = (count: number) =>
+  Array.from({ length: count }, (_, i) => `line ${i + 1} of ordinary text\n`).join('');
+
+/** The five tools in one session, which remembers what they showed. */
+function setUp(files: Record<string, string | Uint8Array>, { git = false } = {}) {
+  const p = new TestProject(files, { git });
+  const workspace = new Workspace(p);
+  const tools = [
+    listFilesTool({ workspace }),
+    readFileTool({ workspace, savePicture: async (bytes) => `${bytes.length}.png` }),
+    searchTool({
+      workspace,
+      permissions: { allowsSilently: (_tool, access) => access.kind === 'read' && !access.secret },
+    }),
+    writeFileTool({ workspace }),
+    editFileTool({ workspace }),
+  ];
+  const seen: FileSighting[] = [];
+  const context: CallContext = {
+    callId: 'call',
+    sessionId: 'session',
+    signal: new AbortController().signal,
+    authorize: async () => {},
+    seenFiles: {
+      hashOf: (file) => seen.findLast((one) => one.path === file)?.hash,
+      isInWindow: (file, hash, [first, last]) =>
+        seen.some(
+          (one) =>
+            one.path === file &&
+            one.hash === hash &&
+            one.lines &&
+            one.lines[0] <= first &&
+            one.lines[1] >= last,
+        ),
+    },
+  };
+  async function prepare(name: string, input: object) {
+    const tool = tools.find((one) => one.name === name)!;
+    return tool.prepare(tool.input.parse(input), context);
+  }
+  async function call(name: string, input: object) {
+    const output = await (await prepare(name, input)).run();
+    seen.push(...(output.files ?? []));
+    return output.text;
+  }
+  const edit = (file: string, old_text: string, new_text: string, replace_all = false) =>
+    call('edit_file', { path: file, old_text, new_text, replace_all });
+  return { p, seen, prepare, call, edit };
+}
+
+describe('read_file', () => {
+  it('numbers lines, and points back to a range that is unchanged', async () => {
+    const { p, call } = setUp({ 'a.txt': '\ufeffone\r\ntwo\r\nthree' });
+    expect(await call('read_file', { path: 'a.txt', offset: 2, limit: 1 })).toBe(
+      '2\ttwo\n[Lines 2-2 of 3. Go on with offset 3.]',
+    );
+    expect(await call('read_file', { path: 'a.txt' })).toBe('1\tone\n2\ttwo\n3\tthree');
+    expect(await call('read_file', { path: p.at('a.txt') })).toMatch(/^Lines 1-3 of a.txt are unchanged/);
+    p.write({ 'a.txt': 'new' });
+    expect(await call('read_file', { path: 'a.txt' })).toBe('1\tnew');
+  });
+
+  it('pages a long file with no gap, and cuts an endless line', async () => {
+    const { call, seen } = setUp({ 'long.txt': lines(2000), 'min.js': `${'😀'.repeat(50_000)}\nnext` });
+    const first = await call('read_file', { path: 'long.txt' });
+    const offset = Number(first.match(/offset (\d+)/)![1]);
+    expect([first.length < 40_000, seen[0]!.lines]).toEqual([true, [1, offset - 1]]);
+    expect(await call('read_file', { path: 'long.txt', offset })).toMatch(
+      new RegExp(`^${offset}\tline ${offset} [^]*line 2000 of ordinary text$`),
+    );
+    const cut = await call('read_file', { path: 'min.js' });
+    expect([cut.length < 40_000, cut.isWellFormed()]).toEqual([true, true]);
+    expect(cut).toMatch(/was cut[^]*offset 2/);
+  });
+
+  it('names the cause when it cannot read', async () => {
+    const { p, call, prepare } = setUp({
+      'src/widget.tsx': 'x',
+      'wide.txt': Buffer.from('hi', 'utf16le'),
+      huge: '',
+      'a.PNG': 'abc',
+    });
+    fs.truncateSync(p.at('huge'), 200 * 1024 ** 2);
+    execFileSync('mkfifo', [p.at('pipe')]);
+    const causes = {
+      'widget.ts': /does not exist.*src\/widget\.tsx/,
+      src: /is a folder/,
+      'wide.txt': /UTF-16/,
+      huge: /limit of 100 MB/,
+      pipe: /not a regular file/,
+    };
+    for (const [file, cause] of Object.entries(causes))
+      await expect(call('read_file', { path: file })).rejects.toThrow(cause);
+    await expect(call('read_file', { path: 'src/widget.tsx', offset: 2 })).rejects.toThrow(/ends at line 1/);
+    expect((await (await prepare('read_file', { path: 'a.PNG' })).run()).pictures).toEqual(['3.png']);
+  });
+
+  it('treats a link to a secret as a secret', async () => {
+    const { p, prepare } = setUp({ '.env': 'A=1' });
+    p.link('notes.txt', '.env');
+    expect((await prepare('read_file', { path: 'notes.txt' })).access).toContainEqual({
+      kind: 'read',
+      path: '.env',
+      secret: true,
+    });
+  });
+});
+
+describe('edit_file', () => {
+  it('matches LF against CRLF, and keeps the BOM, stray bytes and mode', async () => {
+    const { p, edit } = setUp({ 'w.cs': Buffer.from('\xef\xbb\xbfone\r\n\ttwo\r\ncaf\xe9\nlast', 'latin1') });
+    fs.chmodSync(p.at('w.cs'), 0o775);
+    await edit('w.cs', 'one\n\ttwo', 'one\n\t$& é\n\tmore');
+    expect(p.read('w.cs', 'latin1')).toBe('\xef\xbb\xbfone\r\n\t$& \xc3\xa9\r\n\tmore\r\ncaf\xe9\nlast');
+    expect(fs.statSync(p.at('w.cs')).mode & 0o777).toBe(0o775);
+  });
+
+  it('gives a CRLF file the same edit as its LF twin', () => {
+    const text = (minLength: number) =>
+      fc.string({ unit: fc.constantFrom('a', 'b', 'é', '\n', '\t'), minLength });
+    const crlf = (lf: string) => lf.replaceAll('\n', '\r\n');
+    const property = fc.property(text(0), text(1), text(0), text(0), (before, oldText, after, newText) => {
+      fc.pre(oldText !== newText);
+      const file = `${before}${oldText}\n${after}`;
+      const { bytes } = applyEdit(Buffer.from(crlf(file)), { oldText, newText, replaceAll: true });
+      expect(bytes.toString()).toBe(crlf(file.replaceAll(oldText, newText)));
+    });
+    return fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it('refuses ambiguous text, and shows the nearest on a miss', async () => {
+    const { p, edit } = setUp({
+      'a.js': `${lines(30)}function total(items) {\n\treturn sum(items);\n}\nx\nx\n`,
+    });
+    await expect(edit('a.js', 'x\n', 'y\n')).rejects.toThrow(/2 times \(line 34, 35\)/);
+    await expect(edit('a.js', 'function total(items) {\n  return sum(items);', '')).rejects.toThrow(
+      /only in whitespace[^]*31\tfunction total\(items\) {\n32\t\treturn/,
+    );
+    await expect(edit('a.js', 'return sum(item)', '')).rejects.toThrow(/32\t\treturn sum\(items\)/);
+    await expect(edit('a.js', 'zzzzqqqq', '')).rejects.toThrow(/Nothing in the file is like it/);
+    expect(await edit('a.js', 'x\n', 'y\n', true)).toContain('in 2 places');
+    expect(p.read('a.js')).toMatch(/}\ny\ny\n$/);
+  });
+
+  it('needs leave to read a secret before it tells of a hit or a miss', async () => {
+    const { prepare } = setUp({ '.env': 'TOKEN=hunter' });
+    for (const old_text of ['TOKEN=h', 'TOKEN=x']) {
+      const { access } = await prepare('edit_file', { path: '.env', old_text, new_text: '' });
+      expect(access).toContainEqual({ kind: 'read', path: '.env', secret: true });
+    }
+  });
+
+  it('refuses a file that changed since it was read, or while the approval waited', async () => {
+    const { p, call, edit, prepare } = setUp({ 'a.txt': 'one\n' });
+    await call('read_file', { path: 'a.txt' });
+    const waiting = await prepare('edit_file', { path: 'a.txt', old_text: 'one', new_text: 'two' });
+    expect(waiting.preview).toEqual({
+      kind: 'diff',
+      path: 'a.txt',
+      patch: '--- a/a.txt\n+++ b/a.txt\n@@ -1,1 +1,1 @@\n-one\n+two\n',
+    });
+    p.write({ 'a.txt': 'one, by the user' });
+    await expect(waiting.run()).rejects.toThrow(/changed while this call waited/);
+    await expect(edit('a.txt', 'one', 'two')).rejects.toThrow(/changed since/);
+    expect(p.read('a.txt')).toBe('one, by the user');
+  });
+});
+
+describe('write_file', () => {
+  it('creates folders, and replaces only what it has seen, in its style', async () => {
+    const { p, call } = setUp({ 'old.txt': '\ufeffa\r\n' });
+    for (const content of ['1', '2']) await call('write_file', { path: 'a/b/new.txt', content });
+    await expect(call('write_file', { path: 'old.txt', content: 'x' })).rejects.toThrow(/Read it before/);
+    await call('read_file', { path: 'old.txt' });
+    await call('write_file', { path: 'old.txt', content: 'b\nc\n' });
+    expect([p.read('a/b/new.txt'), p.read('old.txt')]).toEqual(['2', '\ufeffb\r\nc\r\n']);
+    await expect(call('write_file', { path: 'old.txt/x', content: '' })).rejects.toThrow(/old.txt is a file/);
+    fs.chmodSync(p.at('old.txt'), 0o444);
+    await expect(call('write_file', { path: 'old.txt', content: '' })).rejects.toThrow(/read-only/);
+  });
+
+  it('does not follow a link that appears while the approval waits', async () => {
+    const { p, prepare } = setUp({});
+    const waiting = await prepare('write_file', { path: 'sub/a.txt', content: 'x' });
+    p.link('sub', '..');
+    await expect(waiting.run()).rejects.toThrow(/outside/);
+    expect(p.has('../a.txt')).toBe(false);
+  });
+
+  it('previews a rewrite that is too large to compare', async () => {
+    const { call, prepare } = setUp({ 'a.txt': lines(30_000) });
+    await call('read_file', { path: 'a.txt' });
+    const { preview } = await prepare('write_file', { path: 'a.txt', content: lines(30_000).toUpperCase() });
+    expect(preview).toMatchObject({
+      patch: expect.stringMatching(/^--- a\/a.txt\n.*\n@@ -1,30000 \+1,30000 @@\n-line 1 /),
+    });
+  });
+});
+
+describe.each([true, false])('list_files and search, with git: %s', (git) => {
+  const files = {
+    '.gitignore': '*.log\n',
+    '.env': 'needle=hunter',
+    '.github/ci.yml': 'needle',
+    'src/a.ts': 'x\r\nconst needle\r\n',
+    'src/debug.log': 'needle',
+    'src/blob.bin': 'needle\0',
+    'node_modules/m/index.js': 'needle',
+    '../.gitignore': '*',
+  };
+
+  it('list what is not ignored', async () => {
+    const { call } = setUp(files, { git });
+    expect(await call('list_files', {})).toBe('.env\n.github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/blob.bin');
+    expect(await call('list_files', { path: 'src' })).toBe('src/a.ts\nsrc/blob.bin');
+    for (const glob of ['*.{ts,log}', 'src/**/*.ts'])
+      expect(await call('list_files', { glob })).toBe('src/a.ts');
+    expect(await call('list_files', { path: 'node_modules/m' })).toBe('node_modules/m/index.js');
+  });
+
+  it('search what may be shown, and give no sign of a secret', async () => {
+    const { call, prepare } = setUp(files, { git });
+    expect(await call('search', { pattern: 'needle$' })).toBe(
+      '.github/ci.yml:1: needle\nsrc/a.ts:2: const needle',
+    );
+    expect(await call('search', { pattern: '(?<=const )needle', glob: '*.ts' })).toBe(
+      'src/a.ts:2: const needle',
+    );
+    expect(await call('search', { pattern: 'hunter', glob: '.env' })).toBe(
+      await call('search', { pattern: '--absent' }),
+    );
+    expect((await prepare('search', { pattern: 'x', path: '.env' })).access).toEqual([
+      { kind: 'read', path: '.env', secret: true },
+    ]);
+    await expect(call('search', { pattern: 'a(' })).rejects.toThrow(/unclosed group[^]*Escape/);
+  });
+});
+
+it('bounds a search, shows the match in a long line, and reaches saved outputs', async () => {
+  const { p, call } = setUp({
+    'a.txt': lines(5000),
+    'b.txt': lines(5000),
+    'min.js': `${'x'.repeat(90_000)}\u2028needle${'y'.repeat(90_000)}`,
+  });
+  expect(await call('search', { pattern: 'ordinary' })).toMatch(
+    /a\.txt:200: .*\n\[The first 200 matches; files that match: 2/,
+  );
+  expect(await call('search', { pattern: 'needle' })).toMatch(/^min\.js:1: …x+\u2028needley{1,300}…$/);
+  p.write({ '../data/project/outputs/1.txt': 'saved quince' });
+  const outputs = path.join(p.projectFolder, 'outputs');
+  expect(await call('read_file', { path: path.join(outputs, '1.txt') })).toBe('1\tsaved quince');
+  expect(await call('search', { pattern: 'quince', path: outputs })).toBe(`${outputs}/1.txt:1: saved quince`);
+});

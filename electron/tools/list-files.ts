@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { globFilter } from '../workspace/files/glob';
+import { treeMap } from '../workspace/summary/tree-map';
+import type { Workspace } from '../workspace/workspace';
+import { accessToRead, isFolder } from './file-access';
+import { defineTool, type Tool } from './tool';
+
+const MAX_LISTING_CHARS = 20_000;
+const MAX_MAP_CHARS = 8000;
+
+function listingOf(files: string[]): string {
+  if (files.length === 0) return 'No files found. Ignored files are not listed.';
+  const listing = files.join('\n');
+  if (listing.length <= MAX_LISTING_CHARS) return listing;
+  const advice = `${files.length} files, too many to list. Narrow it with path or glob. By folder:`;
+  return `${advice}\n${treeMap(files, MAX_MAP_CHARS)}`;
+}
+
+export function listFilesTool({ workspace }: { workspace: Workspace }): Tool {
+  return defineTool({
+    name: 'list_files',
+    description:
+      'Lists the files under path (default: the project) that are not ignored. glob filters them: "*.ts", "src/**/*.css".',
+    input: z.object({ path: z.string().optional(), glob: z.string().optional() }),
+    parallel: true,
+    prepare({ path = '.', glob }, { signal }) {
+      const place = workspace.resolve(path, 'read');
+      return {
+        // A secret file's name is no secret.
+        access: accessToRead({ ...place, secret: false }),
+        async run() {
+          if (!(await isFolder(workspace, place))) return { text: place.relative };
+          const files = await workspace.files({ under: place.relative, signal });
+          return { text: listingOf(files.filter(globFilter(glob, place.relative))) };
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,171 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileChange } from '#shared/ipc/changes';
+import { Emitter } from '../../support/emitter';
+import { Mutex } from '../../support/mutex';
+import { dataFolderWithin, entryAt, foldersAbove } from '../files/confinement';
+import { readChanges, readPatch } from '../git/diffs';
+import { copyIndex } from '../git/index-file';
+import { feed, type Git, splitNul } from '../git/safe-git';
+import { removeFiles, writeFiles } from './restore';
+import { assess, type Selection, selectFiles } from './selection';
+import { CheckpointStore } from './store';
+
+const MAX_STORE_BYTES = 500 * 1024 ** 2;
+
+interface Snapshot {
+  id: string;
+  files: Set<string>;
+  index: Buffer | undefined;
+}
+
+/** Snapshots of the project's files, in a git directory of Relevo's own. The user's repository is only read. */
+export class Checkpoints {
+  /** Relevo itself has put files back, the feature list and the checks among them. */
+  readonly restored = new Emitter();
+  readonly #root: string;
+  readonly #ownData: string | undefined;
+  readonly #store: CheckpointStore;
+  readonly #mutex = new Mutex();
+  #latest?: Snapshot;
+
+  constructor(options: { root: string; projectFolder: string; dataFolder?: string }) {
+    this.#root = options.root;
+    this.#ownData = dataFolderWithin(options.root, options.dataFolder ?? options.projectFolder);
+    this.#store = new CheckpointStore(options.root, path.join(options.projectFolder, 'checkpoints-v1.git'));
+  }
+
+  /** The id stays the same while the files do. */
+  async take(): Promise<string> {
+    return (await this.#mutex.run(() => this.#snapshot())).id;
+  }
+
+  /**
+   * Puts the files, or `only` these, back as they were. What it replaces is checkpointed first, and what
+   * no checkpoint holds is never touched. Gives the paths that it left alone for that reason.
+   */
+  restore(id: string, only?: string[]): Promise<string[]> {
+    return this.#mutex.run(async () => {
+      this.#demand(id);
+      const current = await this.#snapshot();
+      const changes = await readChanges(this.#store.git, [current.id, id]);
+      const wanted = changes.filter((change) => only?.includes(change.path) ?? true);
+      try {
+        return await this.#apply(id, current, wanted);
+      } finally {
+        this.restored.emit();
+      }
+    });
+  }
+
+  /** Without `to`, up to the files as they are now. */
+  async changes(from: string, to?: string): Promise<FileChange[]> {
+    const target = to ?? (await this.take());
+    this.#demand(from, target);
+    const changes = await readChanges(this.#store.git, [from, target]);
+    // A file also leaves the checkpoints when it becomes ignored or too large.
+    const isStillThere = (file: string): boolean =>
+      this.#latest?.id === target && entryAt(path.join(this.#root, file))?.isFile() === true;
+    return changes.filter((change) => change.status !== 'deleted' || !isStillThere(change.path));
+  }
+
+  /** Undefined when the diff is too long to show. */
+  async patch(from: string, to: string, file: string): Promise<string | undefined> {
+    this.#demand(from, to);
+    return readPatch(this.#store.git, [from, to], file);
+  }
+
+  prune(maxBytes = MAX_STORE_BYTES): Promise<void> {
+    return this.#store.prune(maxBytes);
+  }
+
+  #demand(...ids: string[]): void {
+    if (ids.every((id) => this.#store.has(id))) return;
+    throw new Error('The files of that moment are no longer kept: old checkpoints are pruned.');
+  }
+
+  #select(): Promise<Selection> {
+    return selectFiles(this.#root, this.#store, this.#ownData);
+  }
+
+  async #snapshot(): Promise<Snapshot> {
+    if (!fs.existsSync(this.#root)) throw new Error(`The project's folder, ${this.#root}, is gone.`);
+    try {
+      return await this.#update();
+    } catch {
+      // A file may have changed under git's hands, or a power cut damaged the index, which is only a cache.
+      fs.rmSync(this.#store.indexFile, { force: true });
+      return this.#update();
+    }
+  }
+
+  async #update(): Promise<Snapshot> {
+    using scratch = this.#store.scratch();
+    const index = copyIndex(this.#store.indexFile, scratch.file);
+    const known = index && this.#latest?.index?.equals(index) ? this.#latest : undefined;
+    const [selection, indexed, touched] = await Promise.all([
+      this.#select(),
+      known?.files ?? pathSet(scratch.git, ['ls-files', '-z']),
+      pathSet(scratch.git, ['diff-files', '--name-only', '-z']),
+    ]);
+
+    const { files, leftOut } = selection;
+    const stale = [...files].filter((file) => touched.has(file) || !indexed.has(file));
+    const assessed = Object.groupBy(stale, (file) => assess(this.#root, file));
+    const { storable = [], absent = [], 'left-out': unstorable = [] } = assessed;
+    for (const file of [...absent, ...unstorable]) files.delete(file);
+    const removed = [...indexed.difference(files)];
+
+    let latest = known;
+    if (!latest || storable.length > 0 || removed.length > 0) {
+      await feed(scratch.git, ['update-index', '--force-remove', '-z', '--stdin'], removed);
+      await feed(scratch.git, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], storable);
+      const id = (await scratch.git(['write-tree'])).trim();
+      latest = { id, files, index: fs.existsSync(scratch.file) ? fs.readFileSync(scratch.file) : undefined };
+      if (latest.index) fs.renameSync(scratch.file, this.#store.indexFile);
+    }
+    this.#store.keep(latest.id, [...leftOut, ...unstorable]);
+    this.#latest = latest;
+    return latest;
+  }
+
+  async #apply(id: string, current: Snapshot, changes: FileChange[]): Promise<string[]> {
+    using scratch = this.#store.scratch();
+    await scratch.git(['read-tree', id]);
+    const write = (files: string[]): Promise<string[]> =>
+      writeFiles(this.#root, scratch.git, files, (file) => current.files.has(file));
+    const pathsOf = (some: FileChange[] = []): string[] => some.map((change) => change.path);
+    const { rules, others, surplus } = Object.groupBy(changes, (change) => {
+      if (change.status === 'deleted') return 'surplus';
+      return isIgnoreFile(change.path) ? 'rules' : 'others';
+    });
+
+    // A file may be missing from the checkpoint only because it was ignored or left out then. So the
+    // rules of that time go back first, and a file is removed only if it is still selected under them.
+    const before = await this.#select();
+    const blockedRules = await write(pathsOf(rules));
+    const selected = rules ? (await this.#select()).files : before.files;
+    const leftOut = this.#store.leftOutOf(id);
+    const wasLeftOut = (file: string): boolean =>
+      [...foldersAbove(file), file].some((name) => leftOut.has(name));
+    removeFiles(
+      this.#root,
+      pathsOf(surplus).filter((file) => selected.has(file) && !wasLeftOut(file)),
+    );
+    const blocked = await write([...blockedRules, ...pathsOf(others)]);
+
+    if (pathsOf(changes).some(isIgnoreFile)) {
+      const uncovered = (await this.#select()).files.difference(before.files);
+      this.#store.spare([...uncovered.difference(new Set(pathsOf(changes)))]);
+    }
+    return blocked;
+  }
+}
+
+function isIgnoreFile(file: string): boolean {
+  return path.posix.basename(file) === '.gitignore';
+}
+
+async function pathSet(git: Git, args: string[]): Promise<Set<string>> {
+  return new Set(splitNul(await git(args)));
+}
