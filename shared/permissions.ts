@@ -11,7 +11,7 @@ export type Access =
   | { kind: 'edit'; path: string }
   | { kind: 'command'; command: string; outsideSandbox?: boolean }
   /** Typing into a process that is already running. */
-  | { kind: 'process_input'; command: string }
+  | { kind: 'process_input'; command: string; input: string; outsideSandbox?: boolean }
   /** Looking at the open page, which is on `origin` if there is one. */
   | { kind: 'look'; origin?: string }
   | { kind: 'browse'; origin: string }
@@ -31,4 +31,65 @@ export interface Decision {
   by: 'mode' | 'rule' | 'user' | 'unattended' | 'gate';
   /** The mode or rule that decided, or the reason for a refusal. */
   detail?: string;
+}
+
+/** In order of strength: a rule beats those after it. */
+export const EFFECTS = ['deny', 'ask', 'allow'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export interface RuleEntry {
+  effect: Effect;
+  text: string;
+  /** `launch` rules come from the command line. Only `project` rules are stored. */
+  scope: 'project' | 'session' | 'launch';
+  sessionId?: string;
+}
+
+/** A call that waits for the user. */
+export interface Approval {
+  id: string;
+  sessionId: string;
+  callId: string;
+  tool: string;
+  preview?: Preview;
+  /** Why the user is asked. */
+  reason: string;
+  /** The narrowest useful rules that would let it run. Empty where no rule could. */
+  proposedRules: string[];
+}
+
+export const approvalAnswerSchema = z.discriminatedUnion('choice', [
+  z.object({ choice: z.literal('allow') }),
+  z.object({
+    choice: z.literal('always'),
+    rules: z.array(z.string()).min(1),
+    scope: z.enum(['session', 'project']),
+  }),
+  z.object({ choice: z.literal('deny'), reason: z.string() }),
+]);
+export type ApprovalAnswer = z.infer<typeof approvalAnswerSchema>;
+
+export interface Question {
+  id: string;
+  sessionId: string;
+  callId: string;
+  question: string;
+  options?: string[];
+}
+
+export interface PermissionState {
+  /** `read-only` for as long as the folder is not trusted. */
+  mode: Mode;
+  trusted: boolean;
+  /** The user has agreed to `auto` without a sandbox. */
+  unconfined: boolean;
+  rules: RuleEntry[];
+  approvals: Approval[];
+  questions: Question[];
+}
+
+export interface SandboxStatus {
+  available: boolean;
+  /** What is confined, or why nothing is. */
+  explanation: string;
 }

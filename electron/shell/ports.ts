@@ -1,0 +1,53 @@
+import fs from 'node:fs/promises';
+import { outputOf } from './process-table';
+
+export interface Listener {
+  pid: number;
+  port: number;
+}
+
+const TCP_LISTEN = '0A';
+
+async function linuxPortsBySocket(): Promise<Map<string, number>> {
+  // There is no table for IPv6 where that is turned off.
+  const tables = ['tcp', 'tcp6'].map((name) => fs.readFile(`/proc/net/${name}`, 'utf8').catch(() => ''));
+  const ports = new Map<string, number>();
+  for (const line of (await Promise.all(tables)).join('').split('\n')) {
+    const [, address = '', , state, , , , , , inode] = line.trim().split(/\s+/);
+    if (state === TCP_LISTEN) ports.set(`socket:[${inode}]`, Number.parseInt(address.slice(-4), 16));
+  }
+  return ports;
+}
+
+async function openFilesOf(pid: number): Promise<string[]> {
+  const descriptors = await fs.readdir(`/proc/${pid}/fd`).catch(() => []);
+  return Promise.all(descriptors.map((fd) => fs.readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')));
+}
+
+async function linuxListeners(pids: number[]): Promise<Listener[]> {
+  const ports = await linuxPortsBySocket();
+  const perProcess = pids.map(async (pid) =>
+    (await openFilesOf(pid)).flatMap((file) => ports.get(file) ?? []).map((port) => ({ pid, port })),
+  );
+  return (await Promise.all(perProcess)).flat();
+}
+
+async function macListeners(): Promise<Listener[]> {
+  // lsof fails when nothing listens.
+  const listing = await outputOf('/usr/sbin/lsof', ['-nP', '-iTCP', '-sTCP:LISTEN']).catch(() => '');
+  const rows = listing.matchAll(/^\S+ +(\d+) .*:(\d+) \(LISTEN\)$/gm);
+  return Array.from(rows, ([, pid, port]) => ({ pid: Number(pid), port: Number(port) }));
+}
+
+async function windowsListeners(): Promise<Listener[]> {
+  // The state's name is translated, so a listener is known by its remote port of 0.
+  const rows = (await outputOf('netstat', ['-ano'])).matchAll(/^ *TCP +\S+:(\d+) +\S+:0 .* (\d+)\s*$/gm);
+  return Array.from(rows, ([, port, pid]) => ({ pid: Number(pid), port: Number(port) }));
+}
+
+/** The TCP ports on which these processes listen. */
+export async function listenersAmong(pids: number[]): Promise<Listener[]> {
+  if (process.platform === 'linux') return linuxListeners(pids);
+  const all = await (process.platform === 'darwin' ? macListeners() : windowsListeners());
+  return all.filter(({ pid }) => pids.includes(pid));
+}

@@ -1,0 +1,57 @@
+// The sandbox protects only paths that exist. This covers the ones that a command must not create either,
+// without the placeholder files that would show in the user's editor and break `git add`.
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** `commondir` would make git take its hooks and settings from another folder. */
+const FILES_NOT_TO_CREATE = ['feature_list.json', '.git/commondir'];
+
+export class ProtectedPaths {
+  readonly #root: string;
+  readonly #dataFolder: string;
+  #holders = 0;
+  #madeFolder = false;
+
+  constructor(places: { root: string; dataFolder: string }) {
+    this.#root = places.root;
+    this.#dataFolder = places.dataFolder;
+  }
+
+  /** Keeps `.relevo/` in existence while a confined command runs. Git does not see an empty folder. */
+  hold(): Disposable {
+    this.#holders++;
+    try {
+      fs.mkdirSync(path.join(this.#root, '.relevo'));
+      this.#madeFolder = true;
+    } catch {
+      // It is there already, or the project is read-only.
+    }
+    return { [Symbol.dispose]: () => --this.#holders === 0 && this.release() };
+  }
+
+  release(): void {
+    if (!this.#madeFolder) return;
+    this.#madeFolder = false;
+    try {
+      fs.rmdirSync(path.join(this.#root, '.relevo'));
+    } catch {
+      // Relevo has stored something in it meanwhile.
+    }
+  }
+
+  /** Gives a function that moves what has been created since into the data folder, and names it. */
+  watch(): () => string[] {
+    const exists = (name: string): boolean => fs.existsSync(path.join(this.#root, name));
+    const absent = FILES_NOT_TO_CREATE.filter((name) => !exists(name));
+    return () => {
+      const created = absent.filter(exists);
+      for (const name of created) {
+        const file = path.join(this.#root, name);
+        const keptAs = path.join(this.#dataFolder, 'set-aside', `${Date.now()}-${path.basename(name)}`);
+        fs.cpSync(file, keptAs, { recursive: true });
+        fs.rmSync(file, { recursive: true });
+      }
+      return created;
+    };
+  }
+}

@@ -1,0 +1,114 @@
+// What a confined command may write, and what it may not read.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Environment } from './environment';
+
+export interface SandboxPolicy {
+  writable: string[];
+  /** Exceptions within `writable`. */
+  readOnly: string[];
+  hidden: string[];
+}
+
+/** These are made if missing, since a confined command could not make them in the home folder. */
+const COMMON_CACHES = ['.npm', '.cache'];
+const OTHER_CACHES = [
+  'Library/Caches',
+  'Library/pnpm/store',
+  '.local/share/pnpm/store',
+  '.yarn/berry',
+  '.bun/install/cache',
+  '.cargo/registry',
+  '.cargo/git',
+  'go/pkg',
+  '.m2/repository',
+  '.gradle/caches',
+  '.nuget/packages',
+];
+
+const CREDENTIALS = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.oci',
+  '.docker/config.json',
+  '.config/gcloud',
+  '.config/gh',
+  '.config/doctl',
+  '.config/git/credentials',
+  '.git-credentials',
+  '.netrc',
+  '.pgpass',
+  '.vault-token',
+  '.terraform.d/credentials.tfrc.json',
+  '.cache/huggingface/token',
+  '.password-store',
+  '.local/share/keyrings',
+  'Library/Keychains',
+];
+
+const CREDENTIAL_VARIABLES =
+  /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|GOOGLE_APPLICATION_CREDENTIALS|CLOUDFLARE_API_TOKEN|(GH|GITHUB|GITLAB|VAULT)_TOKEN|SSH_AUTH_SOCK)$/;
+
+/** What decides a verdict, and what git or Relevo would later run outside the sandbox. */
+const PROTECTED_IN_PROJECT = ['feature_list.json', '.relevo', '.husky', '.githooks', '.mcp.json'];
+const PROTECTED_IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir'];
+
+export function withoutCredentials(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIAL_VARIABLES.test(name)));
+}
+
+/** A folder that cannot be made cannot be written by the command either, so failing is harmless. */
+async function tryToMake(folder: string): Promise<void> {
+  await fs.promises.mkdir(folder).catch(() => undefined);
+}
+
+function ancestorsOf(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** The project's own `.git`, those above it, and those of submodules and repositories just below it. */
+async function gitEntriesAround(root: string): Promise<string[]> {
+  const patterns = ['*/.git', '{apps,packages,vendor}/*/.git', '.git/{modules,worktrees}/*'];
+  const nested = await Array.fromAsync(fs.promises.glob(patterns, { cwd: root }));
+  const enclosing = [root, ...ancestorsOf(root)].map((folder) => path.join(folder, '.git'));
+  return [...enclosing, ...nested.map((entry) => path.join(root, entry))].filter((each) =>
+    fs.existsSync(each),
+  );
+}
+
+async function protectedIn(gitEntry: string): Promise<string[]> {
+  if (!fs.statSync(gitEntry).isDirectory()) return [gitEntry];
+  await tryToMake(path.join(gitEntry, 'hooks'));
+  return PROTECTED_IN_GIT.map((name) => path.join(gitEntry, name));
+}
+
+/** Linux can protect only what exists, and would put a placeholder file in the place of anything else. */
+function existing(paths: (string | undefined)[]): string[] {
+  const found = paths.filter((each) => each !== undefined).filter((each) => fs.existsSync(each));
+  return [...new Set(found.map((each) => fs.realpathSync(each)))];
+}
+
+export async function sandboxPolicy(
+  places: { root: string; dataFolder: string; writable: string[] },
+  env: Environment,
+): Promise<SandboxPolicy> {
+  const { root, dataFolder } = places;
+  const inHome = (name: string): string => path.join(os.homedir(), name);
+  await Promise.all(COMMON_CACHES.map(inHome).map(tryToMake));
+  const caches = [
+    ...[...COMMON_CACHES, ...OTHER_CACHES].map(inHome),
+    env.npm_config_cache,
+    env.XDG_CACHE_HOME,
+  ];
+  const inGit = await Promise.all((await gitEntriesAround(root)).map(protectedIn));
+  return {
+    writable: existing([os.tmpdir(), '/tmp', '/var/tmp', ...caches, root, ...places.writable]),
+    readOnly: existing([...PROTECTED_IN_PROJECT.map((name) => path.join(root, name)), ...inGit.flat()]),
+    hidden: existing([dataFolder, ...CREDENTIALS.map(inHome)]),
+  };
+}

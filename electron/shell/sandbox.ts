@@ -1,0 +1,82 @@
+// The library's SandboxManager is one per process, and derives rules and placeholder files from Relevo's own
+// working directory. Several projects are open at once, so each command goes to the platform's wrapper directly.
+import os from 'node:os';
+import { errorMessage } from '#shared/error-message';
+import type { SandboxStatus } from '#shared/permissions';
+import { outputOf } from './process-table';
+import type { SandboxPolicy } from './sandbox-policy';
+
+const WHAT_IS_CONFINED =
+  'Commands can write only in the project, temporary folders and package caches, and never to git hooks, ' +
+  'git settings, the feature list or .relevo/. They cannot read SSH keys, cloud credentials or Relevo’s data, ' +
+  'or use Unix sockets. The network is not confined.';
+
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Both wrappers take these lists as names on disk, whatever characters they hold. */
+function restrictions({ writable, readOnly, hidden }: SandboxPolicy, devices: string[]) {
+  return {
+    needsNetworkRestriction: false,
+    readConfig: {
+      denyOnly: [],
+      literalDenyOnly: hidden,
+      literalAllowWithinDeny: writable.filter(isWithin(hidden)),
+    },
+    writeConfig: {
+      allowOnly: devices,
+      denyWithinAllow: [],
+      literalAllowOnly: writable,
+      literalDenyWithinAllow: readOnly,
+    },
+  };
+}
+
+function isWithin(folders: string[]): (file: string) => boolean {
+  return (file) => folders.some((folder) => file.startsWith(`${folder}/`));
+}
+
+async function confineOnLinux(script: string, policy: SandboxPolicy, bash: string): Promise<string> {
+  const linux = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
+  const rules = restrictions(policy, []);
+  const wrapped = await linux.wrapCommandWithSandboxLinux({
+    ...rules,
+    // Despite its name, this flag only leaves out the rules that come from the working directory.
+    writeConfig: { ...rules.writeConfig, allowByDefault: true },
+    command: `exec env --default-signal=INT,QUIT ${quote(bash)} -c ${quote(script)}`,
+    binShell: bash,
+  });
+  // A new session would cut the command off from its terminal, which it shares with nobody. On that
+  // terminal Ctrl-C reaches bubblewrap too, which must outlast it.
+  return `trap '' INT QUIT; exec ${wrapped.replace(' --new-session ', ' ')}`;
+}
+
+async function confineOnMac(script: string, policy: SandboxPolicy, bash: string): Promise<string> {
+  const mac = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js');
+  const rules = restrictions(policy, ['/dev/stdout', '/dev/stderr', '/dev/null', '/dev/tty']);
+  return `exec ${mac.wrapCommandWithSandboxMacOS({ ...rules, command: script, binShell: bash, allowPty: true })}`;
+}
+
+/** A bash script that runs `script` in the sandbox. */
+export function confine(script: string, policy: SandboxPolicy, bash: string): Promise<string> {
+  return (process.platform === 'darwin' ? confineOnMac : confineOnLinux)(script, policy, bash);
+}
+
+function unavailable(cause: string): SandboxStatus {
+  return { available: false, explanation: `There is no sandbox here: ${cause}` };
+}
+
+/** Finds out by confining a command, since an installed bubblewrap may still lack the right to run. */
+export async function sandboxStatus(): Promise<SandboxStatus> {
+  if (process.platform === 'win32') return unavailable('Relevo has none for Windows.');
+  try {
+    const script = await confine('true', { writable: [os.tmpdir()], readOnly: [], hidden: [] }, 'bash');
+    await outputOf('bash', ['-c', script]);
+    return { available: true, explanation: WHAT_IS_CONFINED };
+  } catch (error) {
+    const cause = errorMessage(error).trim().split('\n').at(-1) ?? '';
+    const isMissing = /bwrap: not found/.test(cause);
+    return unavailable(
+      isMissing ? 'bubblewrap is not installed (package “bubblewrap”).' : `it did not start (${cause}).`,
+    );
+  }
+}

@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter } from '../support/emitter';
+import { ExitReportReader } from './keeper';
+import { OutputBuffer } from './output-buffer';
+import { endProcesses, MARK_VARIABLE } from './ownership';
+import { plainText } from './plain-text';
+import { signalAll, type SystemProcess, systemProcesses, treesOf } from './process-table';
+import type { Pty } from './pty';
+
+const UNREAD_LIMITS = { headChars: 3_000_000, tailChars: 1_000_000 };
+export const RECENT_LIMITS = { headChars: 0, tailChars: 100_000 };
+const BACKGROUND_POLL_MS = 1000;
+
+const WHERE_IS_THE_CURSOR = '\x1b[6n';
+const CURSOR_IS_AT_HOME = '\x1b[1;1R';
+
+interface Identity {
+  id: number;
+  command: string;
+  label: string;
+  owner: 'agent' | 'app';
+  confined: boolean;
+}
+
+/** One command on its own terminal, with everything that it has started. */
+export class ShellProcess implements Identity {
+  readonly id: number;
+  readonly command: string;
+  readonly label: string;
+  readonly owner: 'agent' | 'app';
+  readonly confined: boolean;
+  /** Raw terminal output. */
+  readonly output = new Emitter<string>();
+  /** Settles when the command itself exits, with all its output read. What it left in the background goes on. */
+  readonly exited: Promise<number>;
+  /** Settles when nothing of it runs any more. */
+  readonly ended: Promise<void>;
+  exitCode?: number;
+  /** Whether the command runs, or anything that it left in the background. */
+  isAlive = true;
+
+  readonly #pty: Pty;
+  readonly #mark: string;
+  readonly #unread = new OutputBuffer(UNREAD_LIMITS);
+  readonly #recent = new OutputBuffer(RECENT_LIMITS);
+  #stopped?: Promise<void>;
+
+  constructor(identity: Identity, pty: Pty, mark: string) {
+    this.id = identity.id;
+    this.command = identity.command;
+    this.label = identity.label;
+    this.owner = identity.owner;
+    this.confined = identity.confined;
+    this.#pty = pty;
+    this.#mark = mark;
+    this.exited = Promise.race([this.#readUntilReport(), pty.closed]).then(async (code) => {
+      await this.#noticeEnd();
+      return (this.exitCode = code);
+    });
+    this.ended = this.#watchBackground();
+  }
+
+  /** The output since the last call, as plain text. */
+  takeNewText(): Promise<string> {
+    return plainText(this.#unread.take());
+  }
+
+  recentText(): Promise<string> {
+    return plainText(this.recentOutput());
+  }
+
+  /** The end of the raw output, from which a terminal can be drawn. */
+  recentOutput(): string {
+    return this.#recent.read();
+  }
+
+  write(input: string): void {
+    this.#pty.write(input);
+  }
+
+  /** Ends the whole tree, also what was left in the background. */
+  async stop(): Promise<void> {
+    if (this.isAlive) await (this.#stopped ??= this.#endAll());
+    await this.exited;
+  }
+
+  /** The command's own processes among `all`. */
+  membersAmong(all: SystemProcess[]): SystemProcess[] {
+    return this.isAlive ? treesOf(all, this.#isRoot) : [];
+  }
+
+  /** While the terminal is open, its number cannot have gone to another session. */
+  readonly #isRoot = (each: SystemProcess): boolean =>
+    (this.#pty.isOpen && each.session === this.#pty.pid) ||
+    each.environment().includes(`${MARK_VARIABLE}=${this.#mark}`);
+
+  /** The keeper, and the sandbox's processes around it. */
+  readonly #isScaffold = (each: SystemProcess): boolean => each.commandLine().includes(this.#mark);
+
+  #readUntilReport(): Promise<number> {
+    const reader = new ExitReportReader(this.#mark);
+    return new Promise((resolve) => {
+      this.#pty.data.on((chunk) => {
+        const { output, exitCode } = reader.read(chunk);
+        this.#unread.add(output);
+        this.#recent.add(output);
+        this.output.emit(output);
+        if (output.includes(WHERE_IS_THE_CURSOR)) this.write(CURSOR_IS_AT_HOME);
+        if (exitCode !== undefined) resolve(exitCode);
+      });
+    });
+  }
+
+  async #noticeEnd(): Promise<void> {
+    if (this.#stopped) return this.#stopped;
+    // Windows has no keeper: closing the console has ended what ran on it.
+    const members = process.platform === 'win32' ? [] : this.membersAmong(await systemProcesses());
+    if (!members.every(this.#isScaffold)) return;
+    signalAll(members, 'SIGKILL');
+    this.isAlive = false;
+  }
+
+  async #watchBackground(): Promise<void> {
+    await this.exited;
+    while (this.isAlive) {
+      const pause = sleep(BACKGROUND_POLL_MS, undefined, { ref: false });
+      await (this.#pty.isOpen ? Promise.race([pause, this.#pty.closed]) : pause);
+      await this.#noticeEnd();
+    }
+    await this.#pty.closed;
+  }
+
+  async #endAll(): Promise<void> {
+    await endProcesses(this.#isRoot, this.#isScaffold);
+    this.isAlive = false;
+  }
+}

@@ -1,0 +1,200 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { SandboxStatus } from '#shared/permissions';
+import { Emitter } from '../support/emitter';
+import { Mutex } from '../support/mutex';
+import { SetupError } from '../support/setup-error';
+import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
+import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript } from './keeper';
+import { markMaker } from './ownership';
+import { listenersAmong } from './ports';
+import { systemProcesses } from './process-table';
+import { ProtectedPaths } from './protected-paths';
+import { type Launch, Pty } from './pty';
+import { confine, sandboxStatus } from './sandbox';
+import { sandboxPolicy, withoutCredentials } from './sandbox-policy';
+import { ShellProcess } from './shell-process';
+import { UserTerminal } from './user-terminal';
+
+export const MAX_LIVE_PROCESSES = 64;
+export const MAX_COMMAND_BYTES = 100_000;
+const MAX_ENDED_PROCESSES_KEPT = 30;
+
+export interface StartOptions {
+  command: string;
+  owner: 'agent' | 'app';
+  /** Whether it runs in the sandbox. Where there is none, starting it throws. */
+  confined: boolean;
+  env?: Environment;
+  cwd?: string;
+  /** Its tab's title. Default: the command. */
+  label?: string;
+  /** Existing folders that a confined command may write besides the usual ones, also inside the data folder. */
+  writable?: string[];
+}
+
+export interface PortHolder {
+  pid: number;
+  command: string;
+  startedBy?: ShellProcess;
+}
+
+/** All the processes of one project: the agent's commands, the app under test and the user's terminals. */
+export class Shell implements AsyncDisposable {
+  /** A process or terminal has started, exited or ended. */
+  readonly changed = new Emitter();
+  /** The raw output of every process and terminal. */
+  readonly output = new Emitter<{ id: number; text: string }>();
+  readonly protectedPaths: ProtectedPaths;
+
+  readonly #places: { root: string; dataFolder: string };
+  readonly #processes = new Map<number, ShellProcess>();
+  readonly #terminals = new Map<number, UserTerminal>();
+  readonly #disposal = new AbortController();
+  /** Starts take turns, so that the limit holds and disposal misses none. */
+  readonly #starts = new Mutex();
+  readonly #environment: Promise<Environment>;
+  #newMark?: () => string;
+  #sandbox?: SandboxStatus;
+  #lastId = 0;
+
+  constructor(places: { root: string; dataFolder: string }) {
+    this.#places = places;
+    this.protectedPaths = new ProtectedPaths(places);
+    this.#environment = userEnvironment(this.#disposal.signal);
+  }
+
+  start(options: StartOptions): Promise<ShellProcess> {
+    return this.#starts.run(async () => {
+      const { command, owner, confined, label = command } = options;
+      this.#checkRoom(options.cwd);
+      checkCommand(command);
+      if (confined) await this.#requireSandbox();
+      this.#newMark ??= await markMaker(this.#places.dataFolder);
+      const mark = this.#newMark();
+
+      using holds = new DisposableStack();
+      if (confined) holds.use(this.protectedPaths.hold());
+      const pty = await Pty.open(await this.#launchOf(options, mark));
+      const started = new ShellProcess({ id: ++this.#lastId, command, label, owner, confined }, pty, mark);
+      this.#adopt(started, holds.move());
+      return started;
+    });
+  }
+
+  openTerminal(): Promise<UserTerminal> {
+    return this.#starts.run(async () => {
+      this.#checkRoom();
+      const program = userShell();
+      // On macOS every terminal is a login shell, and people's profiles count on that.
+      const args = process.platform === 'darwin' ? ['-l'] : [];
+      const env = { ...(await this.#environment), COLORTERM: 'truecolor' };
+      const pty = await Pty.open({ program, args, cwd: this.#places.root, env });
+      const terminal = new UserTerminal(++this.#lastId, program, pty);
+      this.#terminals.set(terminal.id, terminal);
+      pty.data.on((text) => this.output.emit({ id: terminal.id, text }));
+      void pty.closed.then(() => {
+        this.#terminals.delete(terminal.id);
+        this.changed.emit();
+      });
+      this.changed.emit();
+      return terminal;
+    });
+  }
+
+  process(id: number): ShellProcess | undefined {
+    return this.#processes.get(id);
+  }
+
+  /** Those that are alive, and the latest of those that have ended. */
+  processes(): ShellProcess[] {
+    return [...this.#processes.values()];
+  }
+
+  terminals(): UserTerminal[] {
+    return [...this.#terminals.values()];
+  }
+
+  /** Of the processes that this user may inspect, those that listen on `port`. */
+  async listenersOn(port: number): Promise<PortHolder[]> {
+    const all = await systemProcesses();
+    const listeners = (await listenersAmong(all.map(({ pid }) => pid))).filter((each) => each.port === port);
+    return all
+      .filter(({ pid }) => listeners.some((listener) => listener.pid === pid))
+      .map((holder) => ({
+        pid: holder.pid,
+        command: holder.commandLine(),
+        startedBy: this.processes().find((each) => each.membersAmong(all).includes(holder)),
+      }));
+  }
+
+  async listeningPorts(process: ShellProcess): Promise<number[]> {
+    const members = process.membersAmong(await systemProcesses());
+    const listeners = await listenersAmong(members.map(({ pid }) => pid));
+    return [...new Set(listeners.map(({ port }) => port))];
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#disposal.abort(new Error('The project has been closed.'));
+    await this.#starts.run(() =>
+      Promise.all([...this.processes(), ...this.terminals()].map((each) => each.stop())),
+    );
+    this.protectedPaths.release();
+  }
+
+  #checkRoom(cwd = this.#places.root): void {
+    this.#disposal.signal.throwIfAborted();
+    if (!fs.existsSync(path.resolve(this.#places.root, cwd)))
+      throw new Error(`The folder ${cwd} no longer exists.`);
+    if (this.processes().filter((each) => each.isAlive).length + this.#terminals.size >= MAX_LIVE_PROCESSES) {
+      throw new Error(`${MAX_LIVE_PROCESSES} processes are running, which is the limit. Stop one first.`);
+    }
+  }
+
+  async #requireSandbox(): Promise<void> {
+    if (!this.#sandbox?.available) this.#sandbox = await sandboxStatus();
+    if (this.#sandbox.available) return;
+    throw new SetupError(
+      `${this.#sandbox.explanation} In auto mode, commands run without it only if the user agrees: in the Actions panel, or with --unconfined.`,
+    );
+  }
+
+  async #launchOf(
+    { command, confined, writable = [], ...options }: StartOptions,
+    mark: string,
+  ): Promise<Launch> {
+    const base = await this.#environment;
+    const env = { ...(confined ? withoutCredentials(base) : base), ...NEVER_WAIT, ...options.env };
+    const program = findBash(base);
+    const cwd = path.resolve(this.#places.root, options.cwd ?? '.');
+    if (process.platform === 'win32') return { program, args: ['-c', command], cwd, env };
+
+    let script = keeperScript(mark);
+    if (confined)
+      script = await confine(script, await sandboxPolicy({ ...this.#places, writable }, base), program);
+    const args = ['-c', `${CLOSE_INHERITED_FILES}\n${script}`];
+    return { program, args, cwd, env: { ...env, [COMMAND_VARIABLE]: command } };
+  }
+
+  #adopt(started: ShellProcess, holds: Disposable): void {
+    const ended = this.processes().filter((each) => !each.isAlive);
+    for (const { id } of ended.slice(0, -MAX_ENDED_PROCESSES_KEPT)) this.#processes.delete(id);
+    this.#processes.set(started.id, started);
+    started.output.on((text) => this.output.emit({ id: started.id, text }));
+    void started.exited.then(() => this.changed.emit());
+    void started.ended.then(() => {
+      holds[Symbol.dispose]();
+      this.changed.emit();
+    });
+    this.changed.emit();
+  }
+}
+
+function checkCommand(command: string): void {
+  if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw new Error(
+      `The command is over the limit of ${MAX_COMMAND_BYTES} bytes. Write it to a script and run that.`,
+    );
+  }
+}
