@@ -39,6 +39,27 @@ function step<const Action extends string, Fields extends z.ZodRawShape>(action:
   return z.strictObject({ action: z.literal(action), ...fields });
 }
 
+const CONDITIONS = [
+  'text',
+  'value',
+  'count',
+  'visible',
+  'checked',
+  'enabled',
+  'focused',
+  'in_viewport',
+  'attribute',
+  'style',
+];
+
+function isCompleteExpectation(fields: Record<string, unknown>): boolean {
+  const hasCondition = CONDITIONS.some((name) => {
+    const wanted = fields[name];
+    return wanted instanceof Object ? Object.keys(wanted).length > 0 : wanted !== undefined;
+  });
+  return fields.target === undefined ? fields.url !== undefined && !hasCondition : hasCondition;
+}
+
 export const stepSchema = z.discriminatedUnion('action', [
   step('goto', { url: z.string() }),
   step('click', { target }),
@@ -52,7 +73,12 @@ export const stepSchema = z.discriminatedUnion('action', [
   step('select', { target, option: z.string() }),
   step('upload', { target, files: z.array(z.string()) }),
   step('drag', { target, to: target }),
-  step('dialog', { accept: z.boolean(), text: z.string().optional(), message: z.string().optional() }),
+  step('dialog', {
+    accept: z.boolean(),
+    text: z.string().optional(),
+    message: z.string().optional(),
+    silence: z.boolean().optional(),
+  }),
   step('expect', {
     target: target.optional(),
     text: z.string().optional(),
@@ -67,6 +93,8 @@ export const stepSchema = z.discriminatedUnion('action', [
     style: stringMap.optional(),
     url: z.string().optional(),
     timeout_seconds: z.number().min(0).max(600).optional(),
+  }).refine(isCompleteExpectation, {
+    error: `An expect step has "url", or a "target" with at least one of ${CONDITIONS.join(', ')}`,
   }),
   step('use', { flow: z.string() }),
   step('tab', { index: z.int().min(0) }),
@@ -91,4 +119,6 @@ export interface Frame {
   /** Missing when the page could not be pictured. */
   picture?: string;
   failed?: boolean;
+  /** The text of the dialog that was open, which the picture does not show. */
+  dialog?: string;
 }

@@ -1,0 +1,129 @@
+import type { BrowserLogs, BrowserState } from '#shared/browser';
+import { describeStep } from '#shared/describe-step';
+import type { Step } from '#shared/steps';
+import type { PictureStore } from '../storage/picture-store';
+import { Emitter } from '../support/emitter';
+import { type Replay, Replayer, type ReplayOptions } from './replayer';
+import { type CallOptions, type CallResult, SharedPage } from './shared-page';
+import { replaceRefs } from './sharing/lasting-target';
+import { Stage } from './sharing/stage';
+import { UserControls } from './sharing/user-controls';
+
+export type { Replay, ReplayOptions } from './replayer';
+
+interface ProjectBrowserOptions {
+  projectId?: string;
+  projectFolder: string;
+  headless: boolean;
+  pictures: PictureStore;
+  paceMs: () => number;
+}
+
+/** One project's browser: the page that the agent and the user share, and the replays of its checks. */
+export class ProjectBrowser {
+  readonly changed: Emitter;
+  readonly logsChanged = new Emitter();
+  readonly stage: Stage;
+  readonly user: UserControls;
+  readonly #options: ProjectBrowserOptions;
+  readonly #replayer: Replayer;
+  #shared?: SharedPage;
+  #isReplayShown = false;
+
+  constructor(options: ProjectBrowserOptions) {
+    this.#options = options;
+    this.#replayer = new Replayer(options.pictures);
+    this.stage = new Stage(options.paceMs);
+    this.changed = this.stage.changed;
+    this.user = new UserControls(() => this.#page(), options.pictures);
+    this.stage.touched.on(() => this.#page().handover.takeOver());
+  }
+
+  /** The address of the shared page, if one is open. */
+  get url(): string | undefined {
+    return this.#shared?.tabs.active?.url;
+  }
+
+  /** A step is paused until the user hands the page back. */
+  get needsUser(): boolean {
+    return this.#shared?.handover.agentWaiting ?? false;
+  }
+
+  get logs(): BrowserLogs {
+    return this.#shared?.tabs.journal.logs ?? { console: [], network: [] };
+  }
+
+  get state(): BrowserState {
+    const { tabs, caption } = this.stage;
+    return {
+      tabs: tabs?.all.filter((tab) => !tab.isClosed).map((tab) => tab.info) ?? [],
+      activeTab: tabs?.active?.id,
+      dialog: tabs?.dialogs.current,
+      viewport: tabs?.viewport,
+      colorScheme: tabs?.colorScheme,
+      caption,
+      replaying: this.#isReplayShown,
+      userHasPage: this.#shared?.handover.userHasPage ?? false,
+      agentWaiting: this.needsUser,
+      picking: this.user.isPicking,
+    };
+  }
+
+  run(steps: Step[], call: CallOptions): Promise<CallResult> {
+    return this.#page().run(steps, call);
+  }
+
+  /** Lets the agent's steps go on after the user has touched the page. */
+  handBack(): void {
+    this.#shared?.handover.handBack();
+  }
+
+  /** Refs of the shared page become targets that hold in a later replay. */
+  toLastingSteps(steps: Step[]): Promise<Step[]> {
+    return replaceRefs(steps, (ref) => this.#page().lastingTargetOf(ref));
+  }
+
+  /** Several may run at once. `use` steps and `{{…}}` are the caller's to expand. */
+  async replay(steps: Step[], options: ReplayOptions): Promise<Replay> {
+    if (!options.watch || this.#options.headless || this.#isReplayShown)
+      return this.#replayer.replay(steps, options);
+    const { stage } = this;
+    this.#isReplayShown = true;
+    try {
+      return await this.#replayer.replayWatched(steps, options, (tabs) => {
+        stage.present(tabs, { acceptsInput: false });
+        return {
+          announce: async (step) => stage.announce(describeStep(step)),
+          isWatching: () => stage.isWatched,
+          show: (box, signal) => stage.point(box, signal),
+        };
+      });
+    } finally {
+      this.#isReplayShown = false;
+      stage.announce(undefined);
+      stage.present(this.#shared?.tabs, { acceptsInput: true });
+    }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.user.cancelPick();
+    this.stage[Symbol.dispose]();
+    this.#replayer[Symbol.dispose]();
+    await this.#shared?.[Symbol.asyncDispose]();
+  }
+
+  /** A project that never opens a page pays for no profile. */
+  #page(): SharedPage {
+    if (this.#shared) return this.#shared;
+    const { stage } = this;
+    const shared = new SharedPage({ ...this.#options, stage });
+    this.#shared = shared;
+    shared.tabs.journal.changed.on(() => this.logsChanged.emit());
+    shared.tabs.changed.on(() => {
+      if (shared.handover.userHasPage && stage.tabs === shared.tabs && stage.caption !== undefined)
+        stage.announce(undefined);
+    });
+    if (!this.#isReplayShown) stage.present(shared.tabs, { acceptsInput: true });
+    return shared;
+  }
+}

@@ -1,0 +1,188 @@
+import { randomUUID } from 'node:crypto';
+import { session } from 'electron';
+import { BLANK_URL, type ConsoleEntry, describeDialog, describeRequest, DESKTOP_SIZE } from '#shared/browser';
+import type { Frame, Step } from '#shared/steps';
+import type { PictureStore } from '../storage/picture-store';
+import { completeAddress } from './address';
+import { tally } from './reading/report';
+import type { Audience } from './steps/context';
+import { finishNavigation } from './steps/settle';
+import { type RunOutcome, StepRunner } from './steps/step-runner';
+import type { DialogRecord } from './tabs/dialogs';
+import { TabSet } from './tabs/tab-set';
+
+const IDLE_LIMIT_MS = 30_000;
+const CLEAN_LIMIT_MS = 20_000;
+
+export interface ReplayOptions {
+  /** Undefined for an empty page. */
+  startUrl: string | undefined;
+  signal: AbortSignal;
+  resolveFile: (path: string) => string;
+  allowsOrigin(origin: string): Promise<boolean>;
+  frames: boolean;
+  /** Shows the replay in the browser pane. */
+  watch?: boolean;
+  /** How long an action or an expectation waits, in place of five seconds. */
+  timeoutMs?: number;
+}
+
+export interface Replay {
+  /** A start page that does not open counts against step 0. */
+  failure?: { index: number; message: string };
+  /** The first is of the start page. */
+  frames: Frame[];
+  dialogs: DialogRecord[];
+  exceptions: string[];
+  consoleErrors: string[];
+  failedRequests: string[];
+}
+
+/** On an empty page there is no app, so a path leads to the empty page again. */
+function withWholeAddress(step: Step, startUrl: string | undefined): Step {
+  if (step.action !== 'goto') return step;
+  if (startUrl === undefined) return URL.canParse(step.url) ? step : { ...step, url: BLANK_URL };
+  return { ...step, url: completeAddress(step.url, startUrl) };
+}
+
+function failureOf({ failure, blockedAt }: RunOutcome, tabs: TabSet): Replay['failure'] {
+  const ofCheck = (index: number): number => Math.max(0, index - 1);
+  if (failure) return { index: ofCheck(failure.index), message: failure.message };
+  if (blockedAt === undefined) return undefined;
+  const dialog = tabs.dialogs.history.findLast(({ answered }) => !answered);
+  return {
+    index: ofCheck(blockedAt),
+    message: `The dialog ${dialog ? describeDialog(dialog) : ''} opened, and no dialog step answered it.`,
+  };
+}
+
+/** Replays steps from clean storage. Starting a page's process is the slow part, so tabs are cleaned and used again. */
+export class Replayer {
+  readonly #pictures: PictureStore;
+  readonly #all = new Set<TabSet>();
+  readonly #idle: { tabs: TabSet; cleaned: Promise<boolean>; timer: NodeJS.Timeout }[] = [];
+  /** Chromium never frees a partition, so these are used again too. */
+  readonly #sparePartitions: Electron.Session[] = [];
+
+  constructor(pictures: PictureStore) {
+    this.#pictures = pictures;
+  }
+
+  async replay(steps: Step[], options: ReplayOptions): Promise<Replay> {
+    const tabs = await this.#takeIdle();
+    try {
+      const replay = await this.#run(tabs, steps, options);
+      this.#release(tabs);
+      return replay;
+    } catch (error) {
+      this.#retire(tabs);
+      throw error;
+    }
+  }
+
+  /** Offscreen tabs cannot be shown, so a watched replay has tabs of its own. */
+  async replayWatched(
+    steps: Step[],
+    options: ReplayOptions,
+    show: (tabs: TabSet) => Audience,
+  ): Promise<Replay> {
+    const tabs = await this.#create({ offscreen: false });
+    try {
+      return await this.#run(tabs, steps, options, show(tabs));
+    } finally {
+      this.#retire(tabs);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    for (const { timer } of this.#idle.splice(0)) clearTimeout(timer);
+    for (const tabs of this.#all) this.#retire(tabs);
+  }
+
+  async #run(tabs: TabSet, steps: Step[], options: ReplayOptions, audience?: Audience): Promise<Replay> {
+    const { startUrl, signal, resolveFile, timeoutMs: limitMs } = options;
+    const runner = new StepRunner({
+      tabs,
+      signal,
+      resolveFile,
+      limitMs,
+      audience,
+      pictures: options.frames ? this.#pictures : undefined,
+    });
+    const authorize = async (origin: string): Promise<void> => {
+      if (!(await options.allowsOrigin(origin))) throw new Error(`A check may not go to ${origin}.`);
+    };
+    const start: Step = { action: 'goto', url: startUrl ?? BLANK_URL };
+    const outcome = await tabs.guard.during(authorize, () =>
+      runner.run([start, ...steps].map((step) => withWholeAddress(step, startUrl))),
+    );
+
+    const { exceptions, consoleErrors, failedRequests } = tabs.journal.takeNews();
+    const withSource = ({ text, source }: ConsoleEntry): string => (source ? `${text} (${source})` : text);
+    return {
+      failure: failureOf(outcome, tabs),
+      dialogs: structuredClone(tabs.dialogs.history),
+      exceptions: [...new Set(exceptions.map(withSource))],
+      consoleErrors: tally(consoleErrors.map(withSource)),
+      failedRequests: tally(failedRequests.map(describeRequest)),
+      frames: await runner.frames(),
+    };
+  }
+
+  async #takeIdle(): Promise<TabSet> {
+    const idle = this.#idle.shift();
+    if (!idle) return this.#create({ offscreen: true });
+    clearTimeout(idle.timer);
+    if (await idle.cleaned) return idle.tabs;
+    this.#retire(idle.tabs);
+    return this.#takeIdle();
+  }
+
+  async #create({ offscreen }: { offscreen: boolean }): Promise<TabSet> {
+    const spare = this.#sparePartitions.pop();
+    const tabs = new TabSet({ session: spare ?? session.fromPartition(`replay-${randomUUID()}`), offscreen });
+    this.#all.add(tabs);
+    if (spare) await tabs.clearStorage();
+    tabs.resize(DESKTOP_SIZE);
+    // A verdict must not depend on the theme of whoever runs it.
+    tabs.emulateColorScheme('light');
+    return tabs;
+  }
+
+  #release(tabs: TabSet): void {
+    const expire = (): void => {
+      this.#idle.splice(this.#idle.indexOf(idle), 1);
+      this.#retire(tabs);
+    };
+    const idle = {
+      tabs,
+      cleaned: clean(tabs).catch(() => false),
+      timer: setTimeout(expire, IDLE_LIMIT_MS).unref(),
+    };
+    this.#idle.push(idle);
+  }
+
+  #retire(tabs: TabSet): void {
+    if (!this.#all.delete(tabs)) return;
+    tabs[Symbol.dispose]();
+    this.#sparePartitions.push(tabs.session);
+  }
+}
+
+/** Leaves nothing of the last check: the page goes first, since it may write as it unloads. */
+async function clean(tabs: TabSet): Promise<boolean> {
+  const [tab, ...popups] = tabs.all;
+  if (!tab) return false;
+  for (const popup of popups) tabs.close(popup);
+  tab.navigation.isLeaving = true;
+  await tab.navigate({ url: BLANK_URL });
+  await finishNavigation(tabs, tab, AbortSignal.timeout(CLEAN_LIMIT_MS));
+  const page = await tab.page;
+  await Promise.all([tabs.clearStorage(), page.evaluate('window.name = ""'), page.mouse.move(0, 0)]);
+  tab.contents.navigationHistory.clear();
+  tabs.resize(DESKTOP_SIZE);
+  tabs.dialogs.history = [];
+  tabs.journal.inFlight.clear();
+  tabs.journal.takeNews();
+  return tab.url === BLANK_URL && !tabs.dialogs.current;
+}

@@ -1,0 +1,150 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { session } from 'electron';
+import { describeStep } from '#shared/describe-step';
+import type { Frame, Step, Target } from '#shared/steps';
+import type { PictureStore } from '../storage/picture-store';
+import { unlessAborted } from '../support/abort';
+import { Mutex } from '../support/mutex';
+import { PageReader } from './reading/page-reader';
+import { writeReport } from './reading/report';
+import { Handover } from './sharing/handover';
+import { lastingTarget } from './sharing/lasting-target';
+import type { Stage } from './sharing/stage';
+import type { Audience } from './steps/context';
+import { locate } from './steps/locate';
+import { StepRunner } from './steps/step-runner';
+import { CookieJar } from './tabs/cookie-jar';
+import type { AuthorizeOrigin } from './tabs/origin-guard';
+import { TabSet } from './tabs/tab-set';
+import { atMost, ignore } from './waiting';
+
+const REF_LOOKUP_LIMIT_MS = 5000;
+
+export interface CallOptions {
+  /** A session that has not seen the page is shown all of it. */
+  sessionId: string;
+  signal: AbortSignal;
+  resolveFile: (path: string) => string;
+  authorize: AuthorizeOrigin;
+}
+
+export interface CallResult {
+  text: string;
+  failed: boolean;
+  pictures: string[];
+  frames: Frame[];
+}
+
+interface SharedPageOptions {
+  projectFolder: string;
+  headless: boolean;
+  pictures: PictureStore;
+  stage: Stage;
+}
+
+/** The tabs that the agent and the user both drive. */
+export class SharedPage {
+  readonly tabs: TabSet;
+  readonly handover: Handover;
+  readonly cookies: CookieJar;
+  readonly #options: SharedPageOptions;
+  readonly #reader = new PageReader();
+  readonly #calls = new Mutex();
+  #lastSessionId?: string;
+
+  constructor(options: SharedPageOptions) {
+    const { projectFolder, headless } = options;
+    this.#options = options;
+    // A second process on one profile silently loses its storage, and headless ones run side by side.
+    const profile = headless
+      ? session.fromPartition(`shared-${randomUUID()}`)
+      : session.fromPath(path.join(projectFolder, 'browser-profile'));
+    this.tabs = new TabSet({
+      session: profile,
+      offscreen: headless,
+      downloadFolder: path.join(projectFolder, 'outputs'),
+    });
+    this.cookies = new CookieJar(profile, path.join(projectFolder, 'cookies.json'));
+    this.handover = new Handover(this.tabs);
+  }
+
+  /** Calls from several sessions take turns. */
+  run(steps: Step[], call: CallOptions): Promise<CallResult> {
+    const work = this.#calls.run(() => this.tabs.guard.during(call.authorize, () => this.#run(steps, call)));
+    return unlessAborted(work, call.signal);
+  }
+
+  async lastingTargetOf(ref: string): Promise<Target> {
+    const inPage = async (): Promise<Target | undefined> => {
+      const page = await this.tabs.active?.page;
+      const element = page && (await locate(page, { ref }));
+      return page && element && (await element.count()) > 0 ? lastingTarget(page, element) : undefined;
+    };
+    const found = this.tabs.dialogs.current
+      ? undefined
+      : await atMost(REF_LOOKUP_LIMIT_MS, inPage().catch(ignore));
+    const target = found ?? this.#reader.nameOf(ref);
+    if (!target)
+      throw new Error(
+        `The ref ${ref} is not in the open page. Name its element by role and name, label or text.`,
+      );
+    return target;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.tabs[Symbol.dispose]();
+    await this.cookies[Symbol.asyncDispose]();
+  }
+
+  async #run(steps: Step[], { sessionId, signal, resolveFile }: CallOptions): Promise<CallResult> {
+    const { tabs, handover } = this;
+    const { pictures, stage } = this.#options;
+    const reader = this.#reader;
+    signal.throwIfAborted();
+    await this.cookies.loaded;
+    if (sessionId !== this.#lastSessionId) reader.forget();
+    this.#lastSessionId = sessionId;
+
+    const runner = new StepRunner({
+      tabs,
+      signal,
+      resolveFile,
+      reader,
+      pictures,
+      audience: this.#audience(),
+    });
+    const outcome = await runner.run(steps).finally(() => stage.tabs === tabs && stage.announce(undefined));
+    const report = writeReport({ steps, outcome, tabs, reader, userActions: handover.actions.takeUntold() });
+    return {
+      text: handover.actions.hidePasswords(await unlessAborted(report, signal)),
+      failed: outcome.failure !== undefined,
+      pictures: outcome.outputs
+        .flatMap((output) => output.pictures ?? [])
+        .map((picture) => pictures.save(picture)),
+      frames: await runner.frames(),
+    };
+  }
+
+  #audience(): Audience {
+    const { stage } = this.#options;
+    const isOnStage = (): boolean => stage.tabs === this.tabs;
+    let caption = '';
+    const takeTurn = async (signal: AbortSignal): Promise<void> => {
+      await this.handover.waitForTurn(signal);
+      if (isOnStage()) stage.announce(caption);
+    };
+    return {
+      isWatching: () => isOnStage() && stage.isWatched,
+      announce: (step, signal) => {
+        caption = describeStep(step);
+        return takeTurn(signal);
+      },
+      show: async (box, signal) => {
+        await stage.point(box, signal);
+        // The user may have reached for the page on seeing where the pointer was going.
+        if (this.handover.userHasPage) await takeTurn(signal);
+      },
+    };
+  }
+}

@@ -1,0 +1,134 @@
+import type { BrowserLogs, ColorScheme, DialogAnswer, Size } from '#shared/browser';
+import type { Attachment } from '#shared/events';
+import type { PictureStore } from '../../storage/picture-store';
+import { resolveTypedAddress } from '../address';
+import type { SharedPage } from '../shared-page';
+import type { Tab } from '../tabs/tab';
+import type { TabSet } from '../tabs/tab-set';
+import { pickElement, toAttachment } from './picker';
+
+/** What the pane's buttons do to the shared page. The agent is told of whatever changes what it would see. */
+export class UserControls {
+  readonly #page: () => SharedPage;
+  readonly #pictures: PictureStore;
+  #picking?: AbortController;
+
+  constructor(page: () => SharedPage, pictures: PictureStore) {
+    this.#page = page;
+    this.#pictures = pictures;
+  }
+
+  get isPicking(): boolean {
+    return this.#picking !== undefined;
+  }
+
+  async open(address: string): Promise<void> {
+    const { tabs, cookies, handover } = this.#page();
+    const url = resolveTypedAddress(address, tabs.active?.url);
+    handover.takeOver();
+    handover.actions.add({ step: { action: 'goto', url } });
+    await cookies.loaded;
+    await tabs.current().navigate({ url });
+  }
+
+  async go(where: 'back' | 'forward' | 'reload' | 'stop'): Promise<void> {
+    const { tabs, handover } = this.#page();
+    const tab = tabs.active;
+    if (!tab) return;
+    handover.takeOver();
+    if (where === 'stop') return tab.contents.stop();
+    if (where === 'forward') tabs.journal.note('The user went forward.');
+    else handover.actions.add({ step: { action: where } });
+    await tab.navigate(where);
+  }
+
+  newTab(): void {
+    this.#takeTabs('opened a new tab').open();
+  }
+
+  showTab(id: number): void {
+    const { tabs, handover } = this.#page();
+    const tab = this.#tab(id);
+    if (!tab || tab === tabs.active) return;
+    handover.takeOver();
+    handover.actions.add({ step: { action: 'tab', index: tabs.all.indexOf(tab) } });
+    tabs.activate(tab);
+  }
+
+  closeTab(id: number): void {
+    const tab = this.#tab(id);
+    if (tab) this.#takeTabs(`closed the tab of ${tab.url}`).close(tab);
+  }
+
+  answerDialog(id: number, answer: DialogAnswer): void {
+    this.#page().tabs.dialogs.answer(id, answer, 'user');
+  }
+
+  resize(viewport: Size | undefined): void {
+    const size = viewport ? `${viewport.width}×${viewport.height}` : 'the size of the pane';
+    this.#tell(`set the page to ${size}`).resize(viewport);
+  }
+
+  emulateColorScheme(scheme: ColorScheme | undefined): void {
+    this.#tell(`set the colour scheme to ${scheme ?? "the system's"}`).emulateColorScheme(scheme);
+  }
+
+  async clearStorage(): Promise<void> {
+    await this.#page().cookies.loaded;
+    await this.#tell('cleared cookies and site data').clearStorage();
+  }
+
+  clearLog(log: keyof BrowserLogs): void {
+    this.#page().tabs.journal.clear(log);
+  }
+
+  openDevTools(): void {
+    this.#page().tabs.active?.contents.openDevTools({ mode: 'detach' });
+  }
+
+  /** Resolves when the user has clicked an element, or with nothing when they give up. */
+  async pick(): Promise<Attachment | undefined> {
+    const { tabs, handover } = this.#page();
+    const tab = tabs.active;
+    if (!tab || this.#picking) return undefined;
+    const picking = new AbortController();
+    const { documents } = tab.navigation;
+    const hadPage = handover.userHasPage;
+    const subscription = tabs.changed.on(() => {
+      if (tabs.active !== tab || tab.navigation.documents !== documents) picking.abort();
+    });
+    this.#picking = picking;
+    // The inspector would swallow the agent's clicks too.
+    handover.takeOver();
+    tabs.changed.emit();
+    try {
+      const picked = await pickElement(tab, picking.signal);
+      const attachment = picked && (await toAttachment(tab, picked, this.#pictures));
+      return attachment && { ...attachment, text: handover.actions.hidePasswords(attachment.text ?? '') };
+    } finally {
+      subscription[Symbol.dispose]();
+      this.#picking = undefined;
+      if (!hadPage) handover.handBack();
+      tabs.changed.emit();
+    }
+  }
+
+  cancelPick(): void {
+    this.#picking?.abort();
+  }
+
+  #tab(id: number): Tab | undefined {
+    return this.#page().tabs.all.find((tab) => tab.id === id);
+  }
+
+  #tell(deed: string): TabSet {
+    const { tabs } = this.#page();
+    tabs.journal.note(`The user ${deed}.`);
+    return tabs;
+  }
+
+  #takeTabs(deed: string): TabSet {
+    this.#page().handover.takeOver();
+    return this.#tell(deed);
+  }
+}

@@ -1,0 +1,46 @@
+import { describeDialog } from '#shared/browser';
+import type { StepOf } from '#shared/steps';
+import { originOf } from '../address';
+import type { Destination } from '../tabs/navigation';
+import { until } from '../waiting';
+import type { StepContext } from './context';
+import { finishNavigation } from './settle';
+
+export async function navigate(
+  destination: Destination,
+  { tabs, tab, reader, signal }: StepContext,
+): Promise<void> {
+  const origin = typeof destination === 'object' ? originOf(destination.url) : undefined;
+  if (origin) await tabs.guard.require(origin);
+  await tab.navigate(destination);
+  await finishNavigation(tabs, tab, signal);
+  if (tabs.dialogs.current?.kind === 'beforeunload') return;
+  reader?.forget();
+  const { fault } = tab.navigation;
+  if (fault)
+    throw new Error(fault.includes('CONNECTION_REFUSED') ? `${fault}. Is its server running?` : fault);
+}
+
+export async function switchTab(
+  { index }: StepOf<'tab'>,
+  { tabs, limitMs, signal }: StepContext,
+): Promise<void> {
+  await until(tabs.changed, () => index < tabs.all.length, { limitMs, signal });
+  const tab = tabs.all[index];
+  if (!tab) throw new Error(`There is no tab ${index}. Tabs count from 0, and ${tabs.all.length} are open.`);
+  tabs.activate(tab);
+}
+
+export async function answerDialog(step: StepOf<'dialog'>, context: StepContext): Promise<void> {
+  const { tabs, limitMs, signal } = context;
+  const { dialogs } = tabs;
+  await until(tabs.changed, () => dialogs.current !== undefined, { limitMs, signal });
+  const dialog = dialogs.current;
+  if (!dialog) throw new Error(`No dialog is open, and none opened within ${limitMs / 1000} s.`);
+  if (step.message !== undefined && !dialog.message.includes(step.message)) {
+    throw new Error(`The dialog is ${describeDialog(dialog)}, which does not contain "${step.message}".`);
+  }
+  if (dialog.kind === 'permission' && step.accept) throw new Error('Only the user can grant a permission.');
+  await context.pause();
+  if (!dialogs.answer(dialog.id, step, 'agent')) throw new Error('The user answered the dialog first.');
+}

@@ -1,0 +1,13 @@
+import { app } from 'electron';
+
+/** What the embedded browser needs to have set before the app is ready. */
+export function browserSwitches(headless: boolean): void {
+  // Pages that nobody is looking at still have to run at full speed.
+  app.commandLine.appendSwitch('disable-renderer-backgrounding');
+  app.commandLine.appendSwitch('disable-background-timer-throttling');
+  app.commandLine.appendSwitch('disable-backgrounding-occluded-windows');
+  // Input never reaches a frame in another process of an offscreen view, and replays are offscreen in the window too.
+  app.commandLine.appendSwitch('disable-site-isolation-trials');
+  // Each tab has a hidden window, and Electron's default is to quit when the last one closes.
+  if (headless) app.on('window-all-closed', () => undefined);
+}

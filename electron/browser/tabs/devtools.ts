@@ -1,0 +1,63 @@
+import type { WebContents } from 'electron';
+import { Emitter } from '../../support/emitter';
+import { ignore } from '../waiting';
+
+export interface DevtoolsEvent {
+  method: string;
+  params: unknown;
+  /** Set for a frame or worker in another process. */
+  session?: string;
+}
+
+/** A view's DevTools protocol, in memory. No port is opened, since any local process could use one. */
+export class Devtools {
+  readonly events = new Emitter<DevtoolsEvent>();
+  readonly #contents: WebContents;
+  readonly #frameSessions = new Set<string>();
+
+  constructor(contents: WebContents) {
+    this.#contents = contents;
+    contents.debugger.on('message', (_event, method, params: unknown, session) => {
+      this.events.emit({ method, params, session: session || undefined });
+    });
+    this.onFrameSession((session) => this.#frameSessions.add(session));
+    this.on<{ sessionId: string }>('Target.detachedFromTarget', ({ sessionId }) =>
+      this.#frameSessions.delete(sessionId),
+    );
+  }
+
+  /** Starts afresh: nothing that was enabled or injected before remains. */
+  attach(): void {
+    if (this.#contents.debugger.isAttached()) this.#contents.debugger.detach();
+    this.#frameSessions.clear();
+    this.#contents.debugger.attach();
+  }
+
+  async send<Result = unknown>(method: string, params: object = {}, session?: string): Promise<Result> {
+    return this.#contents.debugger.sendCommand(method, params, session);
+  }
+
+  /** For a command whose failure only means that the page has gone. */
+  post(method: string, params: object = {}, session?: string): void {
+    this.send(method, params, session).catch(ignore);
+  }
+
+  postToEveryFrame(method: string, params: object = {}): void {
+    for (const session of [undefined, ...this.#frameSessions]) this.post(method, params, session);
+  }
+
+  on<Params>(method: string, listener: (params: Params, session: string | undefined) => void): Disposable {
+    return this.events.on((event) => {
+      if (event.method === method) listener(event.params as Params, event.session);
+    });
+  }
+
+  onFrameSession(listener: (session: string) => void): Disposable {
+    return this.on<{ sessionId: string; targetInfo: { type: string } }>(
+      'Target.attachedToTarget',
+      (target) => {
+        if (target.targetInfo.type === 'iframe') listener(target.sessionId);
+      },
+    );
+  }
+}

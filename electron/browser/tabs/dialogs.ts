@@ -1,0 +1,95 @@
+import { describeDialog, type DialogAnswer, type DialogInfo } from '#shared/browser';
+import type { Emitter } from '../../support/emitter';
+import { clip } from '../clip';
+import type { Journal } from './journal';
+
+const MAX_MESSAGE_CHARS = 4000;
+const REPEATED_WITHIN_MS = 2000;
+const MAX_HISTORY = 200;
+
+export interface DialogRecord {
+  kind: DialogInfo['kind'];
+  message: string;
+  answered: boolean;
+}
+
+interface OpenDialog {
+  info: DialogInfo;
+  record: DialogRecord;
+  respond(answer: DialogAnswer): void;
+}
+
+/** The questions that a set of tabs is waiting on. The first answer wins. */
+export class Dialogs {
+  history: DialogRecord[] = [];
+  readonly #journal: Journal;
+  readonly #changed: Emitter;
+  #open: OpenDialog[] = [];
+  #lastId = 0;
+  #lastAnswerAtMs = 0;
+
+  constructor(journal: Journal, changed: Emitter) {
+    this.#journal = journal;
+    this.#changed = changed;
+  }
+
+  get current(): DialogInfo | undefined {
+    return this.#open[0]?.info;
+  }
+
+  open(dialog: Omit<DialogInfo, 'id' | 'repeated'>, respond: OpenDialog['respond']): number {
+    const repeated = Date.now() - this.#lastAnswerAtMs < REPEATED_WITHIN_MS;
+    const info = {
+      ...dialog,
+      message: clip(dialog.message, MAX_MESSAGE_CHARS),
+      id: ++this.#lastId,
+      repeated,
+    };
+    const record = { kind: info.kind, message: info.message, answered: false };
+    if (this.history.length < MAX_HISTORY) this.history.push(record);
+    this.#open.push({ info, record, respond });
+    this.#changed.emit();
+    return info.id;
+  }
+
+  /** False when the dialog is no longer open. */
+  answer(id: number, answer: DialogAnswer, by: 'user' | 'agent'): boolean {
+    const dialog = this.#take(id);
+    if (!dialog) return false;
+    dialog.record.answered = true;
+    this.#lastAnswerAtMs = Date.now();
+    const reply =
+      dialog.info.kind === 'prompt' && answer.accept && answer.text !== undefined
+        ? ` with "${answer.text}"`
+        : '';
+    const verdict = `${answer.accept ? 'accepted' : 'dismissed'} by the ${by}${reply}`;
+    this.#journal.note(
+      `Dialog ${describeDialog(dialog.info)}: ${verdict}${answer.silence ? ', and later ones silenced' : ''}.`,
+    );
+    dialog.respond(answer);
+    this.#changed.emit();
+    return true;
+  }
+
+  /** For a dialog whose page has gone. */
+  withdraw(id: number | undefined): void {
+    const dialog = this.#take(id);
+    if (!dialog) return;
+    this.#journal.note(`Dialog ${describeDialog(dialog.info)}: closed unanswered.`);
+    this.#changed.emit();
+  }
+
+  /** Dismisses whatever is open, and what would follow it, in order to leave the page. */
+  abandon(): void {
+    for (const dialog of this.#open) {
+      this.withdraw(dialog.info.id);
+      dialog.respond({ accept: false, silence: true });
+    }
+  }
+
+  #take(id: number | undefined): OpenDialog | undefined {
+    const dialog = this.#open.find(({ info }) => info.id === id);
+    this.#open = this.#open.filter((other) => other !== dialog);
+    return dialog;
+  }
+}

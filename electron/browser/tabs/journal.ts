@@ -1,0 +1,145 @@
+import type { ConsoleMessage, Page, Request, Response } from 'playwright-core';
+import {
+  type BrowserLogs,
+  type ConsoleEntry,
+  isConsoleFault,
+  isFailedRequest,
+  type NetworkEntry,
+} from '#shared/browser';
+import { Emitter } from '../../support/emitter';
+import { clip } from '../clip';
+import { ignore } from '../waiting';
+
+const MAX_ENTRIES = 500;
+const MAX_TEXT_CHARS = 2000;
+const MAX_URL_CHARS = 500;
+const MAX_BODY_CHARS = 300;
+/** A stream's body never ends, and nor does one that the page leaves unread. */
+const BODY_GRACE_MS = 200;
+const NOT_AWAITED = /^(eventsource|websocket|media|ping|image|font)$/;
+const LEVELS: Record<string, ConsoleEntry['level']> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  debug: 'debug',
+  verbose: 'debug',
+};
+
+/** What has gone wrong or come up since it was last asked for. */
+export interface News {
+  notes: string[];
+  exceptions: ConsoleEntry[];
+  consoleErrors: ConsoleEntry[];
+  failedRequests: NetworkEntry[];
+}
+
+const noNews = (): News => ({ notes: [], exceptions: [], consoleErrors: [], failedRequests: [] });
+
+function append<Entry>(list: Entry[], entry: Entry): void {
+  if (list.push(entry) > MAX_ENTRIES) list.shift();
+}
+
+/** The console, the requests and other happenings of a set of tabs. */
+export class Journal {
+  readonly changed = new Emitter();
+  logs: BrowserLogs = { console: [], network: [] };
+  /** Requests that a result should wait for. */
+  readonly inFlight = new Set<object>();
+  readonly #requests = new WeakMap<Request, { entry: NetworkEntry; startMs: number }>();
+  #news = noNews();
+  #lastId = 0;
+
+  follow(page: Page): void {
+    page.on('console', (message) => this.#onConsole(message));
+    page.on('pageerror', (error) => this.#onException(error));
+    page.on('request', (request) => this.#onRequest(request));
+    page.on('response', (response) => this.#onResponse(response));
+    page.on('requestfinished', (request) => this.#onEnd(request));
+    page.on('requestfailed', (request) => this.#onEnd(request));
+  }
+
+  note(text: string): void {
+    append(this.#news.notes, text);
+  }
+
+  /** Makes results wait for `work` as they do for a request. */
+  track(work: Promise<unknown>): void {
+    this.inFlight.add(work);
+    void work.catch(ignore).then(() => {
+      this.inFlight.delete(work);
+      this.changed.emit();
+    });
+  }
+
+  takeNews(): News {
+    const news = this.#news;
+    this.#news = noNews();
+    return news;
+  }
+
+  clear(log: keyof BrowserLogs): void {
+    this.logs = { ...this.logs, [log]: [] };
+    this.changed.emit();
+  }
+
+  #onConsole(message: ConsoleMessage): void {
+    // The request itself is reported.
+    if (message.text().startsWith('Failed to load resource')) return;
+    const { url, lineNumber } = message.location();
+    this.#log(
+      LEVELS[message.type()] ?? 'log',
+      message.text(),
+      url ? `${clip(url, MAX_URL_CHARS)}:${lineNumber + 1}` : undefined,
+    );
+  }
+
+  #onException({ name, message, stack }: Error): void {
+    this.#log('exception', name ? `${name}: ${message}` : message, stack?.match(/https?:\S+:\d+:\d+/)?.[0]);
+  }
+
+  #log(level: ConsoleEntry['level'], text: string, source: string | undefined): void {
+    const entry = { id: ++this.#lastId, level, text: clip(text, MAX_TEXT_CHARS), source };
+    append(this.logs.console, entry);
+    if (isConsoleFault(entry))
+      append(level === 'exception' ? this.#news.exceptions : this.#news.consoleErrors, entry);
+    this.changed.emit();
+  }
+
+  #onRequest(request: Request): void {
+    const resourceType = request.resourceType();
+    const entry = {
+      id: ++this.#lastId,
+      method: request.method(),
+      url: clip(request.url(), MAX_URL_CHARS),
+      resourceType,
+    };
+    this.#requests.set(request, { entry, startMs: Date.now() });
+    append(this.logs.network, entry);
+    if (!NOT_AWAITED.test(resourceType)) this.inFlight.add(request);
+    this.changed.emit();
+  }
+
+  #onResponse(response: Response): void {
+    const request = response.request();
+    const entry = this.#requests.get(request)?.entry;
+    if (!entry) return;
+    entry.status = response.status();
+    setTimeout(() => this.#onEnd(request), BODY_GRACE_MS).unref();
+    if (!isFailedRequest(entry)) return;
+    append(this.#news.failedRequests, entry);
+    if (!/json|text\/plain/.test(response.headers()['content-type'] ?? '')) return;
+    response.text().then((body) => (entry.body = clip(body.replaceAll(/\s+/g, ' '), MAX_BODY_CHARS)), ignore);
+  }
+
+  #onEnd(request: Request): void {
+    const record = this.#requests.get(request);
+    if (!record) return;
+    const { entry, startMs } = record;
+    this.#requests.delete(request);
+    this.inFlight.delete(request);
+    entry.durationMs = Date.now() - startMs;
+    entry.failure = request.failure()?.errorText;
+    if (entry.status === undefined && isFailedRequest(entry)) append(this.#news.failedRequests, entry);
+    this.changed.emit();
+  }
+}

@@ -1,0 +1,97 @@
+import type { WebContents } from 'electron';
+import type { Emitter } from '../../support/emitter';
+import { originOf } from '../address';
+import { ignore } from '../waiting';
+import type { Devtools } from './devtools';
+import type { PageDialogs } from './page-dialogs';
+
+const ERR_ABORTED = -3;
+
+export type Destination = { url: string } | 'back' | 'forward' | 'reload';
+
+/** Where one tab's top frame is on its way to a page. */
+export class Navigation {
+  /** `parsed` means that the document is there, and its images and frames may not be. */
+  phase: 'idle' | 'requested' | 'committed' | 'parsed' = 'idle';
+  /** Rises with each new document. */
+  documents = 0;
+  fault?: string;
+  /** Whether the next `beforeunload` is overruled. */
+  isLeaving = false;
+  readonly #contents: WebContents;
+  readonly #changed: Emitter;
+  #repeat?: () => void;
+
+  constructor(contents: WebContents, devtools: Devtools, dialogs: PageDialogs, changed: Emitter) {
+    this.#contents = contents;
+    this.#changed = changed;
+    contents.on('did-start-navigation', ({ isMainFrame, isSameDocument }) => {
+      if (isMainFrame && !isSameDocument) this.#enter('requested');
+    });
+    contents.on('did-navigate', () => this.#commit(undefined));
+    contents.on('did-navigate-in-page', () =>
+      this.#enter(contents.isLoadingMainFrame() ? this.phase : 'idle'),
+    );
+    contents.on('dom-ready', () => this.#enter(this.phase === 'committed' ? 'parsed' : this.phase));
+    contents.on('did-stop-loading', () => this.#enter('idle'));
+    contents.on('did-fail-load', (_event, code, description, url, isMainFrame) => {
+      if (isMainFrame && code !== ERR_ABORTED) this.#commit(`${url} did not load: ${description}`);
+    });
+    contents.on('will-prevent-unload', (event) =>
+      this.isLeaving ? event.preventDefault() : this.#askToLeave(dialogs),
+    );
+    devtools.on<{ url: string; reason: string }>('Page.frameRequestedNavigation', ({ url, reason }) => {
+      this.#repeat = () => this.#repeatRequest(url, reason, devtools);
+    });
+  }
+
+  start(destination: Destination): void {
+    const history = this.#contents.navigationHistory;
+    if (destination === 'back' && !history.canGoBack())
+      throw new Error('There is no earlier page in this tab.');
+    if (destination === 'forward' && !history.canGoForward()) return;
+    this.#repeat = () => this.start(destination);
+    this.#enter('requested');
+    if (destination === 'back') history.goBack();
+    else if (destination === 'forward') history.goForward();
+    else if (destination === 'reload') this.#contents.reload();
+    else this.#contents.loadURL(destination.url).catch(ignore);
+  }
+
+  crashed(): void {
+    this.fault = 'The page crashed.';
+    this.#enter('idle');
+  }
+
+  /** Electron wants its answer at once. So the tab stays, asks, and sets out again if the answer is to leave. */
+  #askToLeave(dialogs: PageDialogs): void {
+    const repeat = this.#repeat;
+    const dialog = { url: this.#contents.getURL(), message: 'Leave this page? Changes may not be saved.' };
+    dialogs.raise({ kind: 'beforeunload', ...dialog }, ({ accept }) => {
+      this.isLeaving = accept;
+      if (accept) repeat?.();
+    });
+    this.#enter('idle');
+  }
+
+  #repeatRequest(url: string, reason: string, devtools: Devtools): void {
+    if (reason === 'reload') return this.start('reload');
+    if (!originOf(url)) return;
+    if (reason !== 'formSubmissionPost') return this.start({ url });
+    // Loading the address would lose what the form posts.
+    const form = `[document.activeElement?.form, ...document.forms].find((form) => form && new URL(form.getAttribute('action') ?? '', document.baseURI).href === ${JSON.stringify(url)})`;
+    devtools.post('Runtime.evaluate', { expression: `HTMLFormElement.prototype.submit.call(${form})` });
+  }
+
+  #commit(fault: string | undefined): void {
+    this.documents += 1;
+    this.fault = fault;
+    this.isLeaving = false;
+    this.#enter(fault ? 'idle' : 'committed');
+  }
+
+  #enter(phase: Navigation['phase']): void {
+    this.phase = phase;
+    this.#changed.emit();
+  }
+}

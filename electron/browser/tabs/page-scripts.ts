@@ -1,0 +1,26 @@
+import { type Observation, observe } from '../in-page/observer';
+import { trackTimers } from '../in-page/quiet';
+import { TargetFinder } from '../in-page/target-finder';
+import type { Devtools } from './devtools';
+
+const WORLD = 'relevo';
+const BINDING = 'relevoObserved';
+
+export const NEW_TARGET_FINDER = `new (${TargetFinder.toString()})()`;
+
+/** Puts Relevo's scripts in every document to come. Only the timer hook shares the page's own world. */
+export function injectPageScripts(devtools: Devtools, watchesInput: boolean, session?: string): void {
+  const observer = `(${observe.toString()})((json) => ${BINDING}(json), ${NEW_TARGET_FINDER}, ${watchesInput})`;
+  const add = (script: object): void =>
+    devtools.post('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }, session);
+  devtools.post('Page.enable', {}, session);
+  devtools.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, session);
+  add({ source: observer, worldName: WORLD });
+  add({ source: `(${trackTimers.toString()})()` });
+}
+
+export function onObservation(devtools: Devtools, listener: (observation: Observation) => void): void {
+  devtools.on<{ name: string; payload: string }>('Runtime.bindingCalled', ({ name, payload }) => {
+    if (name === BINDING) listener(JSON.parse(payload) as Observation);
+  });
+}

@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { DownloadItem, Session } from 'electron';
+import { originOf } from '../address';
+import type { TabSet } from './tab-set';
+
+const HARMLESS_PERMISSIONS = new Set(['clipboard-sanitized-write', 'fullscreen']);
+const NEVER_GRANTED = new Set(['openExternal', 'fileSystem']);
+
+/** Holds each top-level request until its origin is allowed, redirects included. Local files are never allowed. */
+function guardRequests(session: Session, tabs: TabSet): void {
+  session.protocol.handle('file', () => Response.error());
+  session.webRequest.onBeforeRequest(
+    { urls: ['<all_urls>'], types: ['mainFrame'] },
+    ({ url, webContents }, proceed) => {
+      const origin = originOf(url);
+      if (!origin || tabs.driver === 'user') return proceed({ cancel: !origin });
+      void tabs.guard.admits(origin).then((admitted) => {
+        // Stopping first keeps the current page, which a cancelled request would replace with an error.
+        if (!admitted && webContents && !webContents.isDestroyed()) webContents.stop();
+        proceed({ cancel: !admitted });
+      });
+    },
+  );
+}
+
+/** The camera, the clipboard and the like are the user's, so only the user can grant them. */
+function guardPermissions(session: Session, tabs: TabSet): void {
+  const granted = new Set<string>();
+  const holds = (permission: string, url: string | undefined): boolean =>
+    HARMLESS_PERMISSIONS.has(permission) || granted.has(`${permission} ${originOf(url)}`);
+  session.setPermissionCheckHandler((_contents, permission, origin) => holds(permission, origin));
+  session.setPermissionRequestHandler((contents, permission, decide, { requestingUrl: url }) => {
+    const tab = tabs.all.find(({ id }) => id === contents.id);
+    if (holds(permission, url)) return decide(true);
+    if (!tab || tabs.driver === 'agent' || NEVER_GRANTED.has(permission)) {
+      tabs.journal.note(`The page asked for the permission "${permission}", which was denied.`);
+      return decide(false);
+    }
+    tab.dialogs.raise(
+      { kind: 'permission', url, message: `This page asks for the permission "${permission}".` },
+      ({ accept }) => {
+        if (accept) granted.add(`${permission} ${originOf(url)}`);
+        decide(accept);
+      },
+    );
+  });
+}
+
+async function saveDownload(item: DownloadItem, folder: string): Promise<string> {
+  fs.mkdirSync(folder, { recursive: true });
+  const file = path.join(fs.mkdtempSync(path.join(folder, 'download-')), path.basename(item.getFilename()));
+  item.setSavePath(file);
+  const [, state] = await once(item, 'done');
+  return state === 'completed'
+    ? `Downloaded ${item.getReceivedBytes()} bytes to ${file}`
+    : `The download of ${path.basename(file)} failed.`;
+}
+
+/** What pages may do beyond their own tab. With no `downloadFolder`, downloads are only reported. */
+export function applySessionPolicy(
+  session: Session,
+  tabs: TabSet,
+  downloadFolder: string | undefined,
+): Disposable {
+  guardRequests(session, tabs);
+  guardPermissions(session, tabs);
+  // Sign-in pages turn away a browser that calls itself Electron.
+  session.setUserAgent(session.getUserAgent().replaceAll(/ (Electron|relevo)\/\S+/gi, ''));
+  session.setSpellCheckerEnabled(false);
+
+  const onDownload = (event: Electron.Event, item: DownloadItem): void => {
+    tabs.journal.note(`A download began: ${item.getFilename()}`);
+    // The user's own download gets the system's save dialog.
+    if (tabs.driver === 'user') return;
+    if (!downloadFolder) return event.preventDefault();
+    tabs.journal.track(saveDownload(item, downloadFolder).then((outcome) => tabs.journal.note(outcome)));
+  };
+  session.on('will-download', onDownload);
+
+  return {
+    [Symbol.dispose]() {
+      session.off('will-download', onDownload);
+      session.protocol.unhandle('file');
+    },
+  };
+}

@@ -1,0 +1,108 @@
+// What the window shows of a project's browser.
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Box extends Size {
+  x: number;
+  y: number;
+}
+
+export const BLANK_URL = 'about:blank';
+
+/** Playwright's default too, so that an exported check sees the same layout. */
+export const DESKTOP_SIZE: Size = { width: 1280, height: 720 };
+
+export type ColorScheme = 'light' | 'dark';
+
+export interface TabInfo {
+  id: number;
+  title: string;
+  url: string;
+  loading: boolean;
+  canGoBack: boolean;
+  canGoForward: boolean;
+  /** Why the tab shows no page: it did not load, or it crashed. */
+  fault?: string;
+}
+
+export interface DialogInfo {
+  id: number;
+  kind: 'alert' | 'confirm' | 'prompt' | 'beforeunload' | 'sign-in' | 'permission';
+  message: string;
+  /** The address of the page or frame that raised it. */
+  url: string;
+  defaultText?: string;
+  /** It came straight after another, so it may be part of a flood. */
+  repeated: boolean;
+}
+
+export interface DialogAnswer {
+  accept: boolean;
+  /** For a sign-in, `name:password`. */
+  text?: string;
+  /** Dismisses every further dialog until the tab loads another page. */
+  silence?: boolean;
+}
+
+export interface BrowserState {
+  tabs: TabInfo[];
+  activeTab?: number;
+  dialog?: DialogInfo;
+  /** Missing while the page takes the size of the pane. */
+  viewport?: Size;
+  colorScheme?: ColorScheme;
+  /** The step that is being run. */
+  caption?: string;
+  /** The pane shows a check being replayed, in place of the shared tabs. */
+  replaying: boolean;
+  userHasPage: boolean;
+  /** A step is waiting for the user to hand the page back. */
+  agentWaiting: boolean;
+  picking: boolean;
+}
+
+export interface ConsoleEntry {
+  id: number;
+  level: 'debug' | 'log' | 'warning' | 'error' | 'exception';
+  text: string;
+  source?: string;
+}
+
+export interface NetworkEntry {
+  id: number;
+  method: string;
+  url: string;
+  resourceType: string;
+  status?: number;
+  failure?: string;
+  durationMs?: number;
+  /** The start of the body of an error response. */
+  body?: string;
+}
+
+export interface BrowserLogs {
+  console: ConsoleEntry[];
+  network: NetworkEntry[];
+}
+
+export const isConsoleFault = ({ level }: ConsoleEntry): boolean =>
+  level === 'error' || level === 'exception';
+
+/** The page cancels requests of its own accord, so those are no fault. */
+export const isFailedRequest = ({ status = 0, failure }: NetworkEntry): boolean =>
+  status >= 400 || (failure !== undefined && failure !== 'net::ERR_ABORTED');
+
+export function describeConsoleEntry({ level, text, source }: ConsoleEntry): string {
+  return `${level === 'exception' ? 'uncaught exception' : `console.${level}`}: ${text}${source ? ` (${source})` : ''}`;
+}
+
+export function describeRequest({ method, url, status, failure, body }: NetworkEntry): string {
+  return `${method} ${url} → ${status ?? failure ?? 'pending'}${body ? ` ${body}` : ''}`;
+}
+
+export function describeDialog({ kind, message }: Pick<DialogInfo, 'kind' | 'message'>): string {
+  return `${kind} "${message}"`;
+}
