@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { AppSettings } from '#shared/features';
+import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
+import { AppFailure } from './app-failure';
+import { type AppParts, AppServer, startCommandOf } from './app-server';
+import { startServices } from './services';
+import { isSameApp } from './trees';
+
+/** Keeps the app running on the project's present code. */
+export class AppHost {
+  readonly main: AppServer;
+  readonly #parts: AppParts & { checkpoints: Checkpoints };
+  #startedFrom?: { tree: string; surroundings: string };
+  #services?: string;
+
+  constructor(parts: AppParts & { checkpoints: Checkpoints }) {
+    this.#parts = parts;
+    this.main = new AppServer(parts, 'app');
+  }
+
+  /** Starts the app anew unless it is up and nothing has changed. Gives the checkpoint that it runs. */
+  async ensure(settings: AppSettings, signal: AbortSignal): Promise<{ tree: string; stopped: number[] }> {
+    const { checkpoints, root } = this.#parts;
+    const surroundings = this.#surroundings(settings);
+    const tree = await checkpoints.take();
+    const former = this.#startedFrom;
+    const isCurrent =
+      former?.surroundings === surroundings && (await isSameApp(checkpoints, former.tree, tree));
+    if (isCurrent && (await this.main.isUp())) {
+      this.#startedFrom = { tree, surroundings };
+      return { tree, stopped: [] };
+    }
+
+    const stopped = startCommandOf(settings, root) ? await this.#stopAgentServers() : [];
+    if (settings.services && settings.services !== this.#services) {
+      await startServices(this.#parts.shell, settings.services, signal);
+      this.#services = settings.services;
+    }
+    await this.main.restart(settings, signal);
+    // Taken again, since starting may have written a lock file or the like.
+    this.#startedFrom = { tree: await checkpoints.take(), surroundings: this.#surroundings(settings) };
+    return { tree: this.#startedFrom.tree, stopped };
+  }
+
+  /** Further copies of the running app. An app with fixed ports cannot run twice, and gets none. */
+  async startWorkers(count: number, settings: AppSettings, signal: AbortSignal): Promise<AppServer[]> {
+    const workers: AppServer[] = [];
+    try {
+      while (workers.length < count) {
+        const worker = new AppServer(this.#parts, `app ${workers.length + 2}`);
+        await worker.restart(settings, signal);
+        workers.push(worker);
+      }
+    } catch (error) {
+      if (error instanceof AppFailure) return workers;
+      await Promise.all(workers.map((worker) => worker.stop()));
+      throw error;
+    }
+    return workers;
+  }
+
+  /** What the app depends on and checkpoints leave out. */
+  #surroundings(settings: AppSettings): string {
+    const { root, secrets, commands } = this.#parts;
+    const envFiles = fs.readdirSync(root).filter((name) => name.startsWith('.env'));
+    const edited = envFiles.map((name) => fs.lstatSync(path.join(root, name)).mtimeMs);
+    return JSON.stringify([settings, secrets.all(), commands.areConfined, edited]);
+  }
+
+  /** A server of the agent's may run older code, and hold the app's port. Gives the process numbers. */
+  async #stopAgentServers(): Promise<number[]> {
+    const { shell } = this.#parts;
+    const stopped: number[] = [];
+    for (const started of shell.processes().filter(({ owner }) => owner === 'agent')) {
+      if (!started.isAlive || (await shell.listeningPorts(started)).length === 0) continue;
+      await started.stop();
+      stopped.push(started.id);
+    }
+    return stopped;
+  }
+}

@@ -1,0 +1,12 @@
+import { PROGRESS_FILE } from '#shared/features';
+import { listUnignored } from '../../workspace/files/ripgrep';
+
+const MAX_FILES = 10;
+
+/** The app's files that read RELEVO_CHECK, and so may stand in for a real service during replays. */
+export async function filesThatMayFake(root: string): Promise<string[]> {
+  const files = await listUnignored(root, '.', String.raw`\bRELEVO_CHECK\b`);
+  return files
+    .filter((file) => file !== PROGRESS_FILE && !/\.(md|txt|json|log)$/.test(file))
+    .slice(0, MAX_FILES);
+}

@@ -1,0 +1,186 @@
+import {
+  countFeatures,
+  FEATURE_LIST_FILE,
+  type FeatureCounts,
+  keyOf,
+  MAX_FEATURES,
+  type NewFeature,
+  type Repair,
+  type Verdict,
+} from '#shared/features';
+import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
+import { appendFeatures, EMPTY_LIST, setFields } from '../files/feature-list';
+import type { ProjectFiles } from '../files/project-files';
+import type { ProtectedFiles, Writes } from '../files/protected-files';
+import type { Evidence, EvidenceStore } from '../state/evidence-store';
+import { type FeatureRecord, type Ledger, type LedgerState, recordIn } from '../state/ledger';
+import { checkDigest, entriesOf, type FeatureEntry } from './entries';
+import { Numbering } from './numbering';
+
+export const ATTEMPTS_BEFORE_PARKING = 3;
+const MAX_REMEMBERED_REPAIRS = 500;
+
+export interface BookParts {
+  files: ProtectedFiles;
+  ledger: Ledger;
+  evidence: EvidenceStore;
+  checkpoints: Checkpoints;
+}
+
+/** A replay of a feature's saved check. */
+export interface Outcome {
+  entry: FeatureEntry;
+  verdict: Verdict;
+}
+
+/** The features, and Relevo's account of each. Reading throws a SetupError when a file is unreadable. */
+export class FeatureBook {
+  readonly #parts: BookParts;
+  readonly #numbering = new Numbering();
+
+  constructor(parts: BookParts) {
+    this.#parts = parts;
+  }
+
+  get hasList(): boolean {
+    return this.#parts.files.read().hasList;
+  }
+
+  /** In priority order. For anything that a model reads, give its session, whose numbers then hold. */
+  entries(sessionId?: string): FeatureEntry[] {
+    const entries = entriesOf(this.#parts.files.read(), this.#parts.ledger.state);
+    return sessionId ? this.#numbering.apply(sessionId, entries) : entries;
+  }
+
+  counts(): FeatureCounts {
+    return countFeatures(this.entries());
+  }
+
+  byKey(key: string): FeatureEntry {
+    const entry = this.entries().find((each) => each.key === key);
+    if (!entry) throw new Error('That feature is no longer in the list.');
+    return entry;
+  }
+
+  byNumber(number: number, sessionId: string): FeatureEntry {
+    const entries = this.entries(sessionId);
+    const entry = entries.find((each) => each.number === number);
+    if (entry) return entry;
+    if (entries.length === 0) throw new Error('There are no features yet. Add some with add_features.');
+    throw new Error(`There is no feature ${number}, or the user has removed it. See list_features.`);
+  }
+
+  evidenceOf(key: string): Evidence {
+    return this.#parts.evidence.of(key);
+  }
+
+  /** Oldest first. */
+  repairs(): Repair[] {
+    return this.#parts.ledger.state.repairs;
+  }
+
+  add(features: NewFeature[]): Promise<void> {
+    return this.#parts.files.edit((files) => withAdded(files, features));
+  }
+
+  /** Holds the features back until the user accepts them. */
+  propose(features: NewFeature[]): Promise<void> {
+    return this.#parts.files.edit((files, state) => {
+      refuseDuplicates([...files.features, ...state.proposed], features);
+      state.proposed.push(...features);
+    });
+  }
+
+  /** Marks where the feature's diff begins. Only the first call counts. */
+  async beginWork(key: string): Promise<void> {
+    const tree = await this.#parts.checkpoints.take();
+    await this.#change(key, (record) => (record.startTree ??= tree));
+  }
+
+  async addCost(key: string, usd: number): Promise<void> {
+    await this.#change(key, (record) => (record.costUsd += usd));
+  }
+
+  /** Counts a failed session. The third parks the feature, with `reason` as the last cause. */
+  failAttempt(key: string, reason: string): Promise<{ attempts: number; parked: boolean }> {
+    return this.#change(key, (record) => {
+      record.attempts += 1;
+      if (record.attempts >= ATTEMPTS_BEFORE_PARKING) {
+        record.parked ??= `${record.attempts} sessions failed. The last: ${reason}`;
+      }
+      return { attempts: record.attempts, parked: record.parked !== undefined };
+    });
+  }
+
+  async park(key: string, reason: string): Promise<void> {
+    await this.#change(key, (record) => (record.parked = reason));
+  }
+
+  async unpark(key: string): Promise<void> {
+    await this.#change(key, (record) => Object.assign(record, { parked: undefined, attempts: 0 }));
+  }
+
+  /** Keeps the verdicts and, unless the project must stay as it is, sets `passes` by them. */
+  async record(outcomes: Outcome[], tree: string, setsPasses: boolean): Promise<void> {
+    if (outcomes.length === 0) return;
+    for (const { entry, verdict } of outcomes) this.#parts.evidence.add(entry.key, { latest: verdict });
+    await this.#parts.files.edit((files, state) => {
+      for (const outcome of outcomes) noteOutcome(state, outcome, tree);
+      const passes = new Map(outcomes.map(({ entry, verdict }) => [entry.key, !verdict.failure]));
+      return setsPasses ? withPasses(files, passes) : undefined;
+    });
+  }
+
+  #change<Value>(key: string, change: (record: FeatureRecord) => Value): Promise<Value> {
+    return this.#parts.ledger.update((state) => change(recordIn(state, key)));
+  }
+}
+
+export function noteOutcome(state: LedgerState, { entry, verdict }: Outcome, tree: string): void {
+  const record = recordIn(state, entry.key);
+  const passed = !verdict.failure;
+  record.latest = {
+    passed,
+    flaky: Boolean(verdict.flake),
+    check: checkDigest(entry.saved?.check ?? {}),
+    tree,
+  };
+  if (passed)
+    Object.assign(record, { lastPassed: { at: verdict.at, commit: verdict.commit }, parked: undefined });
+}
+
+export function noteRepair(state: LedgerState, repair: Omit<Repair, 'at'>): void {
+  state.repairs = [...state.repairs, { ...repair, at: Date.now() }].slice(-MAX_REMEMBERED_REPAIRS);
+}
+
+export function withPasses(files: ProjectFiles, passesByKey: ReadonlyMap<string, boolean>): Writes {
+  const changes = files.features.flatMap((feature, index) => {
+    const passes = passesByKey.get(keyOf(feature)) ?? feature.passes;
+    return passes === feature.passes ? [] : [[index, { passes }] as const];
+  });
+  if (changes.length === 0) return new Map();
+  return new Map([[FEATURE_LIST_FILE, setFields(files.text(FEATURE_LIST_FILE) ?? '', new Map(changes))]]);
+}
+
+export function withAdded(files: ProjectFiles, features: NewFeature[]): Writes {
+  refuseDuplicates(files.features, features);
+  return new Map([
+    [FEATURE_LIST_FILE, appendFeatures(files.text(FEATURE_LIST_FILE) ?? EMPTY_LIST, features)],
+  ]);
+}
+
+export function refuseDuplicates(existing: { description: string }[], added: NewFeature[]): void {
+  if (existing.length + added.length > MAX_FEATURES) {
+    throw new Error(`A list holds at most ${MAX_FEATURES} features.`);
+  }
+  const taken = new Set(existing.map(({ description }) => keyOf({ description })));
+  for (const { description } of added) {
+    const key = keyOf({ description });
+    if (taken.has(key)) {
+      throw new Error(
+        `"${description}" would be a duplicate, so nothing changed. Each description must differ.`,
+      );
+    }
+    taken.add(key);
+  }
+}

@@ -1,0 +1,120 @@
+// Reads the feature list, and edits its text in place so that comments, spacing and other fields stay.
+import { applyEdits, type Edit, findNodeAtLocation, modify, type Node, parseTree } from 'jsonc-parser';
+import { z } from 'zod';
+import {
+  type Feature,
+  FEATURE_LIST_FILE,
+  featureSchema,
+  keyOf,
+  MAX_FEATURES,
+  type NewFeature,
+} from '#shared/features';
+import { parseJsonText } from '../../storage/json-file';
+
+export const EMPTY_LIST = '[]\n';
+
+const listSchema = z
+  .array(featureSchema, 'The list must be an array of features.')
+  .max(MAX_FEATURES, `A list holds at most ${MAX_FEATURES} features.`)
+  .superRefine((features, context) => {
+    const numbers = new Map<string, number>();
+    for (const [index, feature] of features.entries()) {
+      const earlier = numbers.get(keyOf(feature));
+      const field = feature.id === undefined ? 'description' : 'id';
+      const message = `duplicate of feature ${earlier} (${JSON.stringify(feature[field])})`;
+      if (earlier) context.addIssue({ code: 'custom', path: [index, field], message });
+      numbers.set(keyOf(feature), index + 1);
+    }
+  });
+
+export function parseFeatureList(text: string): Feature[] {
+  return parseJsonText(text, listSchema, FEATURE_LIST_FILE);
+}
+
+function listNode(text: string): Node {
+  const list = parseTree(text, [], { allowTrailingComma: true });
+  if (list?.type !== 'array') throw new Error(`${FEATURE_LIST_FILE} is not an array.`);
+  return list;
+}
+
+function featureNode(list: Node, index: number): Node {
+  const node = list.children?.[index];
+  if (!node) throw new Error(`${FEATURE_LIST_FILE} has no feature ${index + 1}.`);
+  return node;
+}
+
+const endOf = (node: Node): number => node.offset + node.length;
+const sourceOf = (text: string, node: Node): string => text.slice(node.offset, endOf(node));
+
+function layoutOf(text: string): { eol: string; indent: string } {
+  return { eol: text.includes('\r\n') ? '\r\n' : '\n', indent: /^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  ' };
+}
+
+/** The line break and indentation before a node that starts its line, or a space. */
+function gapBefore(text: string, node: Node): string {
+  const lineStart = text.lastIndexOf('\n', node.offset) + 1;
+  const before = text.slice(lineStart, node.offset);
+  return lineStart > 0 && before.trim() === '' ? layoutOf(text).eol + before : ' ';
+}
+
+/** Where an object repeats a field, its last value counts, as in any JSON reader. */
+function fieldEdit(text: string, feature: Node, name: string, value: unknown): Edit {
+  const fields = feature.children ?? [];
+  const field = fields.findLast((each) => each.children?.[0]?.value === name);
+  const neighbour = field ?? fields.at(-1) ?? feature;
+  const gap = gapBefore(text, neighbour);
+  const source = JSON.stringify(value, null, gap === ' ' ? '' : layoutOf(text).indent).replaceAll('\n', gap);
+  const old = field?.children?.[1];
+  return old
+    ? { offset: old.offset, length: old.length, content: source }
+    : { offset: endOf(neighbour), length: 0, content: `,${gap}"${name}": ${source}` };
+}
+
+/** `changes` maps a feature's index to its new field values. */
+export function setFields(text: string, changes: ReadonlyMap<number, Partial<Feature>>): string {
+  const list = listNode(text);
+  const edits = [...changes].flatMap(([index, fields]) =>
+    Object.entries(fields).map(([name, value]) => fieldEdit(text, featureNode(list, index), name, value)),
+  );
+  return applyEdits(text, edits);
+}
+
+export function appendFeatures(text: string, features: readonly NewFeature[]): string {
+  const list = listNode(text);
+  const { eol, indent } = layoutOf(text);
+  const added = features
+    .map((feature) => `\n${JSON.stringify({ ...feature, passes: false }, null, indent)}`)
+    .join(',')
+    .replaceAll('\n', eol + indent);
+  const last = list.children?.at(-1);
+  const edit = last
+    ? { offset: endOf(last), length: 0, content: `,${added}` }
+    : { offset: list.offset + 1, length: 0, content: added + eol };
+  return applyEdits(text, [edit]);
+}
+
+export function removeFeature(text: string, index: number): string {
+  const list = listNode(text);
+  const node = featureNode(list, index);
+  const next = findNodeAtLocation(list, [index + 1]);
+  // The library's own removal would take the next feature's comments too.
+  const comma = /^\s*,/.exec(text.slice(endOf(node)))?.[0];
+  if (next && !comma) return applyEdits(text, modify(text, [index], undefined, {}));
+  const gap = gapBefore(text, node);
+  const start = node.offset - (gap === ' ' ? 0 : gap.length);
+  const rest = text.slice(0, start) + text.slice(endOf(node) + (comma?.length ?? 0));
+  const previous = list.children?.[index - 1];
+  if (comma || !previous) return rest;
+  return rest.slice(0, endOf(previous)) + rest.slice(endOf(previous)).replace(/^\s*,/, '');
+}
+
+export function moveFeature(text: string, from: number, to: number): string {
+  const list = listNode(text);
+  const slots = list.children ?? [];
+  const order = slots.toSpliced(from, 1).toSpliced(to, 0, featureNode(list, from));
+  const pieces = slots.map((slot, index) => {
+    const between = text.slice(endOf(slot), slots[index + 1]?.offset);
+    return sourceOf(text, order[index] ?? slot) + between;
+  });
+  return text.slice(0, slots[0]?.offset) + pieces.join('');
+}

@@ -1,0 +1,145 @@
+import type { Waiting } from '#shared/features';
+import type { Step } from '#shared/steps';
+import { Emitter } from '../support/emitter';
+import { SetupError } from '../support/setup-error';
+import { browserTool } from '../tools/browser';
+import type { Tool } from '../tools/tool';
+import type { AppFailure } from './app/app-failure';
+import type { Secrets } from './app/secrets';
+import { assemble, type ProofOptions, type ProofParts } from './assemble';
+import { inlineFlows, mapStrings, placeholderFiller, secretNamesIn } from './checks/expand';
+import type { ReplayOptions, ReplayReport } from './checks/replayer';
+import { scriptsNamedBy } from './checks/scripts';
+import type { FeatureBook } from './features/feature-book';
+import { UserEdits } from './features/user-edits';
+import type { Phase } from './state/phase';
+import { addFeaturesTool } from './tools/add-features';
+import { configureAppTool } from './tools/configure-app';
+import { listFeaturesTool } from './tools/list-features';
+import { parkFeatureTool } from './tools/park-feature';
+import { saveFlowTool } from './tools/save-flow';
+import { verifyFeatureTool } from './tools/verify-feature';
+
+const TOOLS = [
+  listFeaturesTool,
+  addFeaturesTool,
+  verifyFeatureTool,
+  parkFeatureTool,
+  saveFlowTool,
+  configureAppTool,
+];
+
+/** One project's features and their proof. A feature passes only when Relevo has replayed its check. */
+export class Proof implements AsyncDisposable {
+  /** The list, a check, a verdict or anything else that the Features pane shows has changed. */
+  readonly changed = new Emitter();
+  /** The warning, given once, that checks will change the data of an app that Relevo did not create. */
+  readonly warned: Emitter<string>;
+  /** A stranger holds one of the app's ports, so that no verdict can be given until the user acts. */
+  readonly blocked: Emitter<AppFailure>;
+  readonly tools: Tool[];
+  readonly features: FeatureBook;
+  readonly userEdits: UserEdits;
+  readonly secrets: Secrets;
+  readonly phase: Phase;
+  readonly #parts: ProofParts;
+  readonly #listeners = new DisposableStack();
+
+  /** For the browser tool: where paths lead, and flows and placeholders filled in. */
+  readonly app = {
+    url: (): string | undefined => this.#parts.host.main.url,
+    expand: (steps: Step[]): Step[] => {
+      const usesFlows = steps.some(({ action }) => action === 'use');
+      const plain = usesFlows ? inlineFlows(steps, this.#parts.files.read()).map(({ step }) => step) : steps;
+      const fill = placeholderFiller((name) => this.secrets.valueOf(name));
+      // A script could disguise a secret's value, and so get it past redaction.
+      return plain.map((step) => (step.action === 'evaluate' ? step : mapStrings(step, fill)));
+    },
+  };
+
+  constructor(options: ProofOptions) {
+    const { browser, workspace, readingTools, checkpoints } = options;
+    const resolveFile = (file: string): ReturnType<typeof workspace.resolve> =>
+      workspace.resolve(file, 'read');
+    const parts = assemble(options, () => [
+      ...readingTools,
+      browserTool({ browser, resolveFile, app: this.app }),
+    ]);
+    this.#parts = parts;
+    this.tools = TOOLS.map((make) => make(parts));
+    this.features = parts.book;
+    this.userEdits = new UserEdits(parts);
+    this.secrets = parts.secrets;
+    this.phase = parts.phase;
+    this.warned = parts.stage.warned;
+    this.blocked = parts.stage.blocked;
+    this.#listeners.use(parts.ledger.changed.on(() => this.changed.emit()));
+    this.#listeners.use(parts.files.changed.on(() => this.changed.emit()));
+    this.#listeners.use(checkpoints.restored.on(() => parts.files.accept()));
+  }
+
+  /**
+   * Call before a session's first turn in this process. It fixes the session's feature numbers, and takes the
+   * scripts of checks that are new to Relevo as accepted, before the agent can touch them.
+   */
+  async beginSession(sessionId: string): Promise<void> {
+    const { root, ledger } = this.#parts;
+    if (!this.features.hasList) return;
+    try {
+      const commands = this.features.entries(sessionId).flatMap(({ saved }) => saved?.check.command ?? []);
+      const named = commands.flatMap((command) => Object.entries(scriptsNamedBy(command, root)));
+      if (named.every(([name]) => Object.hasOwn(ledger.state.scripts, name))) return;
+      await ledger.update((state) => (state.scripts = { ...Object.fromEntries(named), ...state.scripts }));
+    } catch (error) {
+      // An unreadable list must not stop a conversation. The feature tools will name the fault.
+      if (!(error instanceof SetupError)) throw error;
+    }
+  }
+
+  /** Undoes whatever `work` does to the list and `.relevo/`. The notice tells the model. */
+  async guardFiles<Value>(work: () => Promise<Value>): Promise<{ value: Value; notice?: string }> {
+    const value = await this.#parts.files.guard(work);
+    return { value, notice: this.#parts.files.takeNotice() };
+  }
+
+  /** For Relevo's own use of git, which may change the list and `.relevo/`. */
+  trustFiles<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#parts.files.trust(work);
+  }
+
+  /** Has the app running on the present code, and gives its front page. Throws an AppFailure that says why not. */
+  startApp(signal: AbortSignal): Promise<string | undefined> {
+    return this.#parts.stage.use({ signal, replays: false }, () => Promise.resolve(this.app.url()));
+  }
+
+  stopApp(): Promise<void> {
+    return this.#parts.stage.stopApp();
+  }
+
+  /** Throws an AppFailure when the app does not run. */
+  replayAll(options: ReplayOptions): Promise<ReplayReport> {
+    return this.#parts.replayer.replayAll(options);
+  }
+
+  waiting(): Waiting {
+    const { ledger, displaced } = this.#parts;
+    const files = this.#parts.files.read();
+    const checks = [...files.checks.values()].map(({ check }) => check);
+    const flows = files.flowNames.map((name) => files.flow(name) ?? []);
+    const named = [
+      ...(files.settings.secrets ?? []),
+      ...ledger.state.askedSecrets,
+      ...[...checks, ...flows].flatMap(secretNamesIn),
+    ];
+    const known = named.length > 0 ? this.secrets.all() : {};
+    const missingSecrets = [...new Set(named)].filter((name) => !Object.hasOwn(known, name));
+    return { proposed: ledger.state.proposed, displaced: displaced.list(), missingSecrets };
+  }
+
+  /** Dispose of this before the shell: a last look undoes what the agent's background processes did. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#listeners.dispose();
+    await this.#parts.stage[Symbol.asyncDispose]();
+    this.#parts.files.read();
+  }
+}

@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import type { ProofRecord, Verdict } from '#shared/features';
+import { readJsonFile, writeJsonFile } from '../../storage/json-file';
+import { digestOf } from '../files/snapshot';
+
+export interface Evidence {
+  proof?: ProofRecord;
+  /** The latest replay, of the saved check or of a draft. */
+  latest?: Verdict;
+  /** Why the latest check that passed was still not accepted. */
+  objection?: string;
+}
+
+const storedSchema = z.object({ version: z.literal(1), evidence: z.custom<Evidence>() });
+
+/** Verdicts with their frames, one file a feature, so that the ledger stays small. */
+export class EvidenceStore {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  of(key: string): Evidence {
+    return readJsonFile(this.#file(key), storedSchema)?.evidence ?? {};
+  }
+
+  add(key: string, evidence: Evidence): void {
+    writeJsonFile(this.#file(key), { version: 1, evidence: { ...this.of(key), ...evidence } });
+  }
+
+  rename(from: string, to: string): void {
+    if (fs.existsSync(this.#file(from))) fs.renameSync(this.#file(from), this.#file(to));
+  }
+
+  remove(key: string): void {
+    fs.rmSync(this.#file(key), { force: true });
+  }
+
+  #file(key: string): string {
+    return path.join(this.#folder, `${digestOf(key)}.json`);
+  }
+}

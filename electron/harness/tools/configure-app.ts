@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { type AppSettings, appSettingsSchema } from '#shared/features';
+import { defineTool, type Tool } from '../../tools/tool';
+import { patchOf } from '../files/patch';
+import { SETTINGS_FILE, toFileText } from '../files/project-files';
+import { accessFor, replayCommands, type ToolParts } from './parts';
+
+const WHOLE_FILE_LINES = 100;
+
+/** An empty string or list removes a setting. */
+function merged(current: AppSettings, changes: AppSettings): AppSettings {
+  const isSet = (value: unknown): boolean => value !== '' && !isDeepStrictEqual(value, []);
+  const fields = Object.entries({ ...current, ...changes }).filter(([, value]) => isSet(value));
+  return appSettingsSchema.parse(Object.fromEntries(fields));
+}
+
+/** Why only the user can agree to this change, if so. */
+function needOfUser(
+  changed: (keyof AppSettings)[],
+  next: AppSettings,
+  { phase }: ToolParts,
+): string | undefined {
+  if (changed.includes('services')) return 'The `services` command runs outside the sandbox.';
+  const risksData = changed.includes('reset') && next.reset && !phase.isCreatedByRelevo;
+  return risksData
+    ? 'The `reset` command would run before every check, and may erase data of yours.'
+    : undefined;
+}
+
+export function configureAppTool(parts: ToolParts): Tool {
+  const { root, files, phase, stage, host, reviewer, secrets } = parts;
+  return defineTool({
+    name: 'configure_app',
+    description:
+      'Starts the app with these changes to its settings, saves them if it runs, and gives its URL. With no fields, only starts it. ' +
+      'By default Relevo runs `bash init.sh` with $PORT, $PORT_2, an empty $RELEVO_DATA_DIR and RELEVO_CHECK=1 (fake paid services then). ' +
+      'start: another command. url: the front page, may use $PORT. ready: more URLs to wait for. reset: command run before each check. ' +
+      'workers: copies of the app for replays. ignore_errors: known exceptions, by substring. services: command run outside the sandbox, such as docker compose. ' +
+      'pages: false if there is no web page. secrets: names of variables that the user must supply. "" or [] removes a setting.',
+    input: z.strictObject({ ...appSettingsSchema.shape, version: z.literal(1).optional() }),
+    advertisedInput: appSettingsSchema.extend({ secrets: z.array(z.string()).optional() }),
+    showsProgramOutput: true,
+    prepare({ version: _version, ...changes }, call) {
+      const current = files.read();
+      const before = current.settings;
+      const settings = merged(before, changes);
+      const changed = appSettingsSchema
+        .keyof()
+        .options.filter((name) => !isDeepStrictEqual(before[name], settings[name]));
+      const text = toFileText({ version: 1, ...settings });
+      const patch = patchOf(SETTINGS_FILE, current.text(SETTINGS_FILE), text, WHOLE_FILE_LINES);
+      const onlyNamesSecrets = isDeepStrictEqual(changed, ['secrets']);
+      const needsApproval = changed.length > 0 && !onlyNamesSecrets && !phase.isSettingUp;
+      const reason =
+        needOfUser(changed, settings, parts) ??
+        (needsApproval && !parts.reviews() ? 'This changes how the app is started and checked.' : undefined);
+      const commands = onlyNamesSecrets ? [] : replayCommands(settings, root);
+
+      return {
+        access: [
+          ...accessFor(commands, SETTINGS_FILE),
+          ...(reason ? [{ kind: 'consent', reason } as const] : []),
+        ],
+        preview:
+          changed.length > 0
+            ? { kind: 'diff', path: SETTINGS_FILE, patch }
+            : { kind: 'command', command: commands.join('\n') },
+        async run() {
+          const notes = onlyNamesSecrets
+            ? []
+            : await stage.use({ signal: call.signal, replays: false, settings }, async (scene, signal) => {
+                if (changed.includes('reset')) await host.main.reset(signal);
+                return scene.notes;
+              });
+          if (needsApproval && !reason) {
+            await reviewer.approve(
+              { matter: SETTINGS_FILE, text: `May the app's settings change like this?\n\n${patch}` },
+              call,
+            );
+          }
+          if (changed.length > 0) await files.edit(() => new Map([[SETTINGS_FILE, text]]));
+          const missing = settings.secrets?.filter((name) => !Object.hasOwn(secrets.all(), name)) ?? [];
+          const lines = [
+            changed.length > 0 ? 'The settings are saved.' : 'The settings are unchanged.',
+            host.main.url && `The app is running at ${host.main.url}`,
+            missing.length > 0 &&
+              `The user has yet to set these secrets in the Features pane: ${missing.join(', ')}.`,
+            ...notes,
+          ];
+          return { text: lines.filter(Boolean).join('\n') };
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { describeStep } from '#shared/describe-step';
+import type { Preview } from '#shared/permissions';
+import type { Step } from '#shared/steps';
+import { isLoopback, portOf } from '../app/addresses';
+import { mapStrings, secretNamesIn } from '../checks/expand';
+import { usesRef } from '../checks/rules';
+import type { ToolParts } from './parts';
+
+/** The browser tool has already taught the model what a step is. */
+export const advertisedSteps = z.array(z.looseObject({}));
+
+/** Steps as they can be saved: with no ref, no port that holds only for now, and no secret's value. */
+export async function lastingSteps(steps: Step[], { browser, host, secrets }: ToolParts): Promise<Step[]> {
+  const lasting = steps.some(usesRef) ? await browser.toLastingSteps(steps) : steps;
+  const { url: frontPage, ports } = host.main;
+  const redact = secrets.redactor();
+  return lasting.map((step) => {
+    if (step.action === 'fill') return mapStrings(step, (text) => (text === step.text ? redact(text) : text));
+    const url = step.action === 'goto' ? URL.parse(step.url) : null;
+    if (!url || !isLoopback(url)) return step;
+    const rest = url.pathname + url.search + url.hash;
+    if (frontPage && portOf(url) === portOf(new URL(frontPage))) return { action: 'goto', url: rest };
+    const variable = Object.entries(ports).find(([, port]) => port === url.port)?.[0];
+    return variable ? { action: 'goto', url: `${url.protocol}//${url.hostname}:$${variable}${rest}` } : step;
+  });
+}
+
+/** Throws for a secret with no value, after listing it where the user will see it. */
+export async function demandSecrets(
+  check: Parameters<typeof secretNamesIn>[0],
+  parts: ToolParts,
+): Promise<void> {
+  const missing = secretNamesIn(check).filter((name) => !Object.hasOwn(parts.secrets.all(), name));
+  if (missing.length === 0) return;
+  await parts.ledger.update(
+    (state) => (state.askedSecrets = [...new Set([...state.askedSecrets, ...missing])]),
+  );
+  for (const name of missing) parts.secrets.valueOf(name);
+}
+
+export function replayPreview(
+  title: string,
+  commands: string[],
+  steps: Step[] = [],
+  warning?: string,
+): Preview {
+  const lines = [
+    title,
+    ...commands.map((command) => `$ ${command}`),
+    ...steps.map((step, index) => `${index + 1}. ${describeStep(step)}`),
+    ...(warning ? ['', warning] : []),
+  ];
+  return { kind: 'text', text: lines.join('\n') };
+}

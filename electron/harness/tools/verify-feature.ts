@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { type CheckBody, checkBodySchema, FEATURE_LIST_FILE } from '#shared/features';
+import { defineTool, type Tool } from '../../tools/tool';
+import { planCheck } from '../checks/expand';
+import { refuseUnfitCheck } from '../checks/rules';
+import { DATA_WARNING } from '../checks/stage';
+import { checkDigest, type FeatureEntry } from '../features/entries';
+import { advertisedSteps, demandSecrets, lastingSteps, replayPreview } from './lasting-steps';
+import { accessFor, replayCommands, type ToolParts } from './parts';
+
+const input = z.object({ feature: z.int(), ...checkBodySchema.shape });
+
+async function chooseCheck(given: CheckBody, entry: FeatureEntry, parts: ToolParts): Promise<CheckBody> {
+  const { steps, command, setup } = given;
+  const { saved, record, number } = entry;
+  if (steps && command) throw new Error('Give `steps` or `command`, not both.');
+  const base =
+    steps || command
+      ? { steps: steps && (await lastingSteps(steps, parts)), command }
+      : (saved?.check ?? record.draft);
+  if (!base)
+    throw new Error(
+      `Feature ${number} has no check yet. Give \`steps\` that do what it describes and expect the result.`,
+    );
+  const check = { ...base, setup: setup ?? saved?.check.setup ?? (steps ? undefined : record.draft?.setup) };
+  if (saved?.check.author === 'user' && checkDigest(check) !== checkDigest(saved.check)) {
+    throw new Error(
+      `The user wrote the check of feature ${number}, so it stays. Make it pass, and call this with no steps.`,
+    );
+  }
+  return check;
+}
+
+export function verifyFeatureTool(parts: ToolParts): Tool {
+  const { root, book, files, stage, prover } = parts;
+  return defineTool({
+    name: 'verify_feature',
+    description:
+      'The only way to make a feature pass. Starts the app on the current code and replays a check in a clean browser, from the front page. ' +
+      '`steps` are browser steps, without evaluate, that do what the feature says and `expect` what only the working feature shows. ' +
+      'An uncaught exception or an unanswered dialog fails it. The check is saved and replayed after every later change, so let it make its own data: ' +
+      '{{unique}} is a new token on each replay, {{env.NAME}} a secret. `command` (passes on exit 0) is for a project with no pages. ' +
+      'With neither, replays the saved or last tried check. `setup: false` skips the setup flow.',
+    input,
+    advertisedInput: input.extend({ steps: advertisedSteps.optional() }),
+    showsProgramOutput: true,
+    async prepare({ feature, ...given }, call) {
+      const entry = book.byNumber(feature, call.sessionId);
+      const check = await chooseCheck(given, entry, parts);
+      const current = files.read();
+      refuseUnfitCheck(check, entry.feature, current.settings);
+      const steps = check.steps ? planCheck(check, current).map(({ step }) => step) : [];
+      const commands = replayCommands(current.settings, root, check.command);
+      const warning = check.steps && stage.owesWarning ? DATA_WARNING : undefined;
+      return {
+        access: accessFor(commands, FEATURE_LIST_FILE),
+        preview: replayPreview(`Check "${entry.description}"`, commands, steps, warning),
+        async run() {
+          await demandSecrets({ steps, command: check.command }, parts);
+          return prover.prove(entry, check, call);
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,167 @@
+// A project's feature list, its checks and settings, and what Relevo knows about each feature.
+import { z } from 'zod';
+import { type Frame, stepsSchema } from './steps';
+
+export const FEATURE_LIST_FILE = 'feature_list.json';
+export const RELEVO_FOLDER = '.relevo';
+export const PROGRESS_FILE = 'claude-progress.txt';
+
+export const MAX_FEATURES = 20_000;
+const MAX_WORKERS = 16;
+
+export const FEATURE_STATUSES = ['failing', 'claimed', 'proven', 'regressed', 'flaky', 'parked'] as const;
+export type FeatureStatus = (typeof FEATURE_STATUSES)[number];
+
+export function isPassing(status: FeatureStatus): boolean {
+  return status === 'proven' || status === 'flaky';
+}
+
+const description = z.string().trim().min(1, 'must not be empty');
+const featureId = z.union([z.string().min(1), z.number()]);
+const flag = z.union([z.boolean(), z.stringbool({ truthy: ['true'], falsy: ['false'] })], {
+  error: 'must be true or false',
+});
+
+export const featureSchema = z.object({
+  id: featureId.optional(),
+  category: z.string().default(''),
+  description,
+  steps: z.array(z.string()).default([]),
+  passes: flag.default(false),
+  /** The user sets it to false to let a command prove the feature. */
+  browser: flag.default(true),
+});
+export type Feature = z.infer<typeof featureSchema>;
+
+export const newFeatureSchema = z.object({ category: z.string(), description, steps: z.array(z.string()) });
+export type NewFeature = z.infer<typeof newFeatureSchema>;
+
+/** What a feature is known by, wherever it moves in the list. */
+export function keyOf(feature: Pick<Feature, 'id' | 'description'>): string {
+  return feature.id === undefined ? `description:${feature.description.normalize()}` : `id:${feature.id}`;
+}
+
+const version = z.literal(1, 'must be 1; a file from a newer Relevo needs that Relevo');
+
+export const checkBodySchema = z.object({
+  steps: stepsSchema.optional(),
+  command: z.string().trim().min(1).optional(),
+  setup: z.boolean().optional(),
+});
+/** What a replay runs: steps or a command. */
+export type CheckBody = z.infer<typeof checkBodySchema>;
+
+export const checkSchema = z
+  .object({
+    version,
+    feature: description,
+    id: featureId.optional(),
+    author: z.string().optional(),
+    ...checkBodySchema.shape,
+  })
+  .refine((check) => (check.steps === undefined) !== (check.command === undefined), {
+    error: 'A check has either "steps" or "command".',
+  });
+export type Check = z.infer<typeof checkSchema>;
+
+export const flowSchema = z.object({ version, steps: stepsSchema });
+export const flowNameSchema = z.string().regex(/^[\w-]{1,60}$/, 'use letters, digits, - and _');
+export const SETUP_FLOW = 'setup';
+
+export const secretNameSchema = z.string().regex(/^[A-Za-z_]\w*$/, 'use letters, digits and _');
+
+export const appSettingsSchema = z.object({
+  start: z.string().optional(),
+  url: z.string().optional(),
+  ready: z.array(z.string()).optional(),
+  reset: z.string().optional(),
+  workers: z.int().min(1).max(MAX_WORKERS).optional(),
+  ignore_errors: z.array(z.string()).optional(),
+  services: z.string().optional(),
+  pages: z.boolean().optional(),
+  /** Names of the secrets that the app needs. The user supplies their values. */
+  secrets: z.array(secretNameSchema).optional(),
+});
+export type AppSettings = z.infer<typeof appSettingsSchema>;
+export const projectFileSchema = z.object({ version, ...appSettingsSchema.shape });
+
+export interface CheckFailure {
+  message: string;
+  /** The step that failed, in words. Missing when every step succeeded, or for a command. */
+  step?: string;
+  /** The saved flow that the step belongs to. */
+  flow?: string;
+}
+
+/** The outcome of one replay, with its evidence. */
+export interface Verdict {
+  at: number;
+  durationMs: number;
+  /** Missing when the check passed. */
+  failure?: CheckFailure;
+  /** The failure of a first try, when the retry passed. */
+  flake?: CheckFailure;
+  commit?: string;
+  frames: Frame[];
+  dialogs: { kind: string; message: string }[];
+  consoleErrors: string[];
+  failedRequests: string[];
+  /** The end of what a command check printed. */
+  output?: string;
+}
+
+export const approvalSchema = z.object({ by: z.enum(['reviewer', 'user']), reason: z.string() });
+export type Approval = z.infer<typeof approvalSchema>;
+
+/** The verdict that proved a feature with its present check. */
+export interface ProofRecord {
+  verdict: Verdict;
+  seenFailingFirst: boolean;
+  /** Missing when a replay alone decided. */
+  approval?: Approval;
+  /** Files of the app that read RELEVO_CHECK, and so may fake a service during replays. */
+  fakedIn: string[];
+}
+
+export interface FeatureRow {
+  key: string;
+  /** Position in the list, from 1. */
+  number: number;
+  category: string;
+  description: string;
+  status: FeatureStatus;
+}
+
+export type FeatureCounts = Record<FeatureStatus | 'passing' | 'total', number>;
+
+export function countFeatures(rows: readonly { status: FeatureStatus }[]): FeatureCounts {
+  const counts = { failing: 0, claimed: 0, proven: 0, regressed: 0, flaky: 0, parked: 0 };
+  for (const { status } of rows) counts[status] += 1;
+  return { ...counts, passing: counts.proven + counts.flaky, total: rows.length };
+}
+
+export const repairSchema = z.object({
+  at: z.number(),
+  kind: z.enum(['check', 'flow']),
+  /** The feature's description, or the flow's name. */
+  name: z.string(),
+  patch: z.string(),
+});
+/** A change to a proven check or a flow that left the assertions as they were. */
+export type Repair = z.infer<typeof repairSchema>;
+
+/** Versions of the protected files that Relevo put aside when it restored them. */
+export interface Displacement {
+  id: string;
+  at: number;
+  files: { path: string; patch: string }[];
+}
+
+/** What only the user can settle. */
+export interface Waiting {
+  /** Features that the agent added during a run. */
+  proposed: NewFeature[];
+  displaced: Displacement[];
+  /** Secrets that the settings or a check name, and that have no value. */
+  missingSecrets: string[];
+}
