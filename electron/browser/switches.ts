@@ -6,6 +6,9 @@ export function browserSwitches(headless: boolean): void {
   app.commandLine.appendSwitch('disable-renderer-backgrounding');
   app.commandLine.appendSwitch('disable-background-timer-throttling');
   app.commandLine.appendSwitch('disable-backgrounding-occluded-windows');
+  // Chromium drops input until a page's first paint of content, which a page of frames or boxes never has.
+  app.commandLine.appendSwitch('allow-pre-commit-input');
+  app.commandLine.appendSwitch('disable-features', 'PaintHolding');
   // Input never reaches a frame in another process of an offscreen view, and replays are offscreen in the window too.
   app.commandLine.appendSwitch('disable-site-isolation-trials');
   // Each tab has a hidden window, and Electron's default is to quit when the last one closes.

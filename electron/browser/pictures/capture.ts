@@ -9,6 +9,7 @@ import { shrink, toPicture } from './fit-picture';
 import { inScratchPage } from './scratch-page';
 
 const VIEW_LIMIT_MS = 1500;
+const UNPAINTED_LIMIT_MS = 200;
 const FRAME_SIDE_PX = 960;
 const FRAME_QUALITY = 70;
 /** A taller page is cut into slices, since shrinking it whole would make its text unreadable. */
@@ -17,7 +18,8 @@ const MAX_SLICES = 4;
 /** What the view shows now. This works while the page is blocked or hung, but not before its first paint. */
 export async function captureView(tab: Tab): Promise<NativeImage | undefined> {
   if (tab.isClosed) return undefined;
-  const image = await atMost(VIEW_LIMIT_MS, tab.contents.capturePage().catch(ignore));
+  const limitMs = tab.navigation.phase === 'committed' ? UNPAINTED_LIMIT_MS : VIEW_LIMIT_MS;
+  const image = await atMost(limitMs, tab.contents.capturePage().catch(ignore));
   return image?.isEmpty() ? undefined : image;
 }
 

@@ -93,6 +93,7 @@ export class StepContext {
     await this.pause();
     this.signal.throwIfAborted();
     this.hasActed = true;
+    this.tabs.dialogs.endStreak();
     return { page, timeout: Math.max(LEAST_ACTION_LIMIT_MS, this.limitMs - this.#waitedMs) };
   }
 

@@ -42,6 +42,12 @@ export class Devtools {
     this.send(method, params, session).catch(ignore);
   }
 
+  /** Resolves once the page has dealt with everything sent before. A blocked page never does. */
+  async echo(): Promise<true> {
+    await this.send('Runtime.evaluate', { expression: '0' }).catch(ignore);
+    return true;
+  }
+
   postToEveryFrame(method: string, params: object = {}): void {
     for (const session of [undefined, ...this.#frameSessions]) this.post(method, params, session);
   }

@@ -71,6 +71,11 @@ export class Dialogs {
     return true;
   }
 
+  /** The next dialog has a cause of its own, and is no part of a flood. */
+  endStreak(): void {
+    this.#lastAnswerAtMs = 0;
+  }
+
   /** For a dialog whose page has gone. */
   withdraw(id: number | undefined): void {
     const dialog = this.#take(id);
@@ -81,6 +86,7 @@ export class Dialogs {
 
   /** Dismisses whatever is open, and what would follow it, in order to leave the page. */
   abandon(): void {
+    this.endStreak();
     for (const dialog of this.#open) {
       this.withdraw(dialog.info.id);
       dialog.respond({ accept: false, silence: true });

@@ -21,6 +21,7 @@ export class Navigation {
   readonly #contents: WebContents;
   readonly #changed: Emitter;
   #repeat?: () => void;
+  #isStaying = false;
 
   constructor(contents: WebContents, devtools: Devtools, dialogs: PageDialogs, changed: Emitter) {
     this.#contents = contents;
@@ -33,12 +34,12 @@ export class Navigation {
       this.#enter(contents.isLoadingMainFrame() ? this.phase : 'idle'),
     );
     contents.on('dom-ready', () => this.#enter(this.phase === 'committed' ? 'parsed' : this.phase));
-    contents.on('did-stop-loading', () => this.#enter('idle'));
+    contents.on('did-stop-loading', () => this.#enter(this.#isStaying ? this.phase : 'idle'));
     contents.on('did-fail-load', (_event, code, description, url, isMainFrame) => {
       if (isMainFrame && code !== ERR_ABORTED) this.#commit(`${url} did not load: ${description}`);
     });
     contents.on('will-prevent-unload', (event) =>
-      this.isLeaving ? event.preventDefault() : this.#askToLeave(dialogs),
+      this.isLeaving ? event.preventDefault() : void this.#askToLeave(dialogs, devtools),
     );
     devtools.on<{ url: string; reason: string }>('Page.frameRequestedNavigation', ({ url, reason }) => {
       this.#repeat = () => this.#repeatRequest(url, reason, devtools);
@@ -64,8 +65,15 @@ export class Navigation {
   }
 
   /** Electron wants its answer at once. So the tab stays, asks, and sets out again if the answer is to leave. */
-  #askToLeave(dialogs: PageDialogs): void {
+  async #askToLeave(dialogs: PageDialogs, devtools: Devtools): Promise<void> {
     const repeat = this.#repeat;
+    this.#isStaying = true;
+    this.#enter('requested');
+    // Until the page has taken in the refusal, that would cancel a second attempt too.
+    await devtools.echo();
+    this.#isStaying = false;
+    if (this.#contents.isDestroyed()) return;
+
     const dialog = { url: this.#contents.getURL(), message: 'Leave this page? Changes may not be saved.' };
     dialogs.raise({ kind: 'beforeunload', ...dialog }, ({ accept }) => {
       this.isLeaving = accept;
@@ -80,6 +88,7 @@ export class Navigation {
     if (reason !== 'formSubmissionPost') return this.start({ url });
     // Loading the address would lose what the form posts.
     const form = `[document.activeElement?.form, ...document.forms].find((form) => form && new URL(form.getAttribute('action') ?? '', document.baseURI).href === ${JSON.stringify(url)})`;
+    this.#enter('requested');
     devtools.post('Runtime.evaluate', { expression: `HTMLFormElement.prototype.submit.call(${form})` });
   }
 

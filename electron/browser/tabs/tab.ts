@@ -95,8 +95,7 @@ export class Tab {
 
   async responds(): Promise<boolean> {
     if (this.isClosed || this.contents.isCrashed()) return false;
-    const echo = this.devtools.send('Runtime.evaluate', { expression: '0' }).catch(() => true);
-    return (await atMost(HUNG_AFTER_MS, echo)) !== undefined;
+    return (await atMost(HUNG_AFTER_MS, this.devtools.echo())) ?? false;
   }
 
   /** Sets out, whatever state the page is in: blocked by a dialog, spinning or crashed. */
