@@ -105,7 +105,7 @@ export type SessionEvent =
   | { type: 'child_started'; callId: string; session: string }
   /** A request that left no reply in this session: a summary, a child's, or one that was discarded. */
   | { type: 'spent'; spend: Spend }
-  | { type: 'memory_changed'; memory: WorkingMemory }
+  | { type: 'memory_changed'; memory: WorkingMemory; byUser?: boolean }
   /** The service no longer accepts the thinking blocks so far, so they are left out from here on. */
   | { type: 'thinking_dropped' }
   /** The project's files: as user message `messageSeq` found them, after call `callId`, or else before a call. */

@@ -4,11 +4,18 @@ import { effortSchema } from './models';
 export const MIN_CONTEXT_WINDOW_TOKENS = 16_000;
 
 export const settingsSchema = z.object({
-  baseUrl: z.url({ protocol: /^https?$/ }).default('https://api.anthropic.com'),
+  baseUrl: z
+    .url({ protocol: /^https?$/, error: 'The address must begin with http:// or https://.' })
+    .default('https://api.anthropic.com'),
   model: z.string().min(1).default('claude-opus-5-6'),
   subagentModel: z.string().min(1).default('claude-haiku-5-5'),
   effort: effortSchema.default('medium'),
-  contextWindowTokens: z.int().min(MIN_CONTEXT_WINDOW_TOKENS).default(200_000),
+  contextWindowTokens: z
+    .int({
+      error: `The context window must be a whole number of at least ${MIN_CONTEXT_WINDOW_TOKENS} tokens.`,
+    })
+    .min(MIN_CONTEXT_WINDOW_TOKENS)
+    .default(200_000),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
   /** How long the pointer rests on a target before a step, when somebody is watching. */
   browserPaceMs: z.int().min(0).max(3000).default(450),

@@ -25,7 +25,7 @@ export class SettingsStore {
   update(changes: Partial<Settings> | Record<string, unknown>): void {
     const stored = { version: 1, ...readJsonFile(this.#file, versioned), ...changes };
     const parsed = settingsSchema.safeParse(stored);
-    if (!parsed.success) throw new SetupError(z.prettifyError(parsed.error));
+    if (!parsed.success) throw new SetupError(parsed.error.issues.map(({ message }) => message).join(' '));
     writeJsonFile(this.#file, stored);
     this.#current = parsed.data;
     this.changed.emit();

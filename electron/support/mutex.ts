@@ -1,10 +1,8 @@
-/** Runs tasks one at a time, in the order given. */
-export class Mutex {
-  #tail: Promise<unknown> = Promise.resolve();
+import { Semaphore } from './semaphore';
 
-  run<Value>(task: () => Promise<Value>): Promise<Value> {
-    const result = this.#tail.then(task);
-    this.#tail = result.catch(() => undefined);
-    return result;
+/** Runs tasks one at a time, in the order given. */
+export class Mutex extends Semaphore {
+  constructor() {
+    super(1);
   }
 }
