@@ -1,0 +1,188 @@
+import fs from 'node:fs';
+import { activeBranch } from '#shared/active-branch';
+import type { Handover, SessionEvent, ToolCall, TurnOutcome, UserMessage } from '#shared/events';
+import type { Settings } from '#shared/settings';
+import { Meter, type TurnLimits } from '../agent/limits';
+import { runLoop } from '../agent/loop';
+import { Prompter } from '../agent/prompter';
+import { Requester } from '../agent/requester';
+import { BYTES_PER_TOKEN } from '../context/tokens';
+import { transcriptMarkdown } from '../memory/transcript-markdown';
+import type { ModelReply, ModelService } from '../model/model';
+import { AGENT_INSTRUCTIONS } from '../prompt/prompts';
+import { toolSpec } from '../prompt/stable-prefix';
+import { unlessAborted } from '../support/abort';
+import { redactValues } from '../support/redact';
+import { Gate, MAX_RESULT_CHARS } from '../tools/gate';
+import { addNotices } from './notices';
+import type { ChildRole, SessionServices } from './services';
+import type { SessionLog } from './session-log';
+import { TurnCheckpoints } from './turn-checkpoints';
+
+/** The results of one reply together take at most this share of the window. */
+const RESULTS_SHARE = 0.4;
+const MIN_RESULT_CHARS = 1000;
+const DEFAULT_MAX_REPEATS = 20;
+const LAST_STEP = 'Your budget is nearly spent. Give your answer now, from what you know so far.';
+
+/** The prompt size to stay under: the user's choice, or the model's limit if that is lower. */
+export function windowTokensOf(service: ModelService, settings: Settings, model = settings.model): number {
+  return Math.min(settings.contextWindowTokens, service.info(model).contextTokens);
+}
+
+/** Connects the agent loop to one session's log, tools and project, for the length of a turn. */
+export class RunningTurn {
+  readonly limits: TurnLimits;
+  readonly queue: UserMessage[] = [];
+  readonly requester: Requester;
+  readonly prompter: Prompter;
+  readonly checkpoints: TurnCheckpoints;
+  readonly #stop = new AbortController();
+  readonly #log: SessionLog;
+  readonly #services: SessionServices;
+  readonly #child?: ChildRole;
+  readonly #meter: Meter;
+  readonly #gate: Gate;
+  readonly #record = (event: SessionEvent): void => void this.#log.record(event);
+
+  constructor(log: SessionLog, services: SessionServices, limits: TurnLimits, child?: ChildRole) {
+    this.limits = limits;
+    this.#log = log;
+    this.#services = services;
+    this.#child = child;
+    this.#meter = new Meter(limits);
+    this.checkpoints = new TurnCheckpoints(log, services);
+    this.requester = new Requester({
+      service: services.service,
+      meter: this.#meter,
+      signal: this.signal,
+      record: this.#record,
+      show: (event) => log.events.emit(event),
+    });
+    this.prompter = this.#makePrompter();
+    this.#gate = this.#makeGate();
+  }
+
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  /** Moves the queued messages into the log. Only between steps: never while a call is open. */
+  deliverQueue(): void {
+    if (this.queue.length === 0) return;
+    for (const message of this.queue.splice(0)) {
+      const { seq } = this.#log.record({ type: 'user_message', ...message });
+      if (!this.#child) this.checkpoints.afterMessage(seq);
+    }
+    this.#log.events.emit({ type: 'queue', messages: [] });
+  }
+
+  async run(): Promise<TurnOutcome> {
+    this.deliverQueue();
+    if (!this.#child) await this.#services.beforeTurn(this.#log.id);
+    return runLoop({
+      signal: this.signal,
+      record: this.#record,
+      nextReply: () => this.#nextReply(),
+      runCalls: (calls, unreadableIds) => this.#runCalls(calls, unreadableIds),
+      makeRoom: () => (this.prompter.mustCompact = true),
+      hasQueuedMessage: () => this.queue.length > 0,
+      isDone: () => this.limits.isDone?.() ?? false,
+    });
+  }
+
+  async #nextReply(): Promise<ModelReply> {
+    this.deliverQueue();
+    const { root } = this.#services.workspace;
+    if (!fs.existsSync(root)) throw new Error(`The folder ${root} is gone. Put it back, then continue.`);
+    if (this.#child && this.#meter.isNearlySpent) this.#record({ type: 'notice', text: LAST_STEP });
+    const reply = await this.prompter.nextReply();
+    this.#meter.countStep();
+    return reply;
+  }
+
+  async #runCalls(calls: ToolCall[], unreadableIds: string[]): Promise<void> {
+    this.#log.events.emit({ type: 'activity', activity: { kind: 'tools' } });
+    const share = (this.prompter.windowTokens * RESULTS_SHARE * BYTES_PER_TOKEN) / calls.length;
+    const maxChars = Math.floor(Math.min(MAX_RESULT_CHARS, Math.max(MIN_RESULT_CHARS, share)));
+    await this.#gate.runAll(calls, { unreadableIds, maxChars });
+    const { repeats } = this.#gate.loopGuard;
+    if (repeats >= (this.limits.maxRepeats ?? DEFAULT_MAX_REPEATS)) {
+      throw new Error(`The model made the same call ${repeats} times with the same result.`);
+    }
+  }
+
+  #makePrompter(): Prompter {
+    const [log, services, child] = [this.#log, this.#services, this.#child];
+    return new Prompter({
+      conversation: log.conversation,
+      requester: this.requester,
+      signal: this.signal,
+      record: this.#record,
+      choice() {
+        const settings = services.settings();
+        const model = child?.kind === 'subagent' ? settings.subagentModel : settings.model;
+        return {
+          purpose: child?.kind ?? 'agent',
+          model,
+          effort: settings.effort,
+          // A long build or a slow approval outlasts five minutes. A child waits for neither.
+          cacheFor: child ? '5m' : '1h',
+          windowTokens: windowTokensOf(services.service, settings, model),
+        };
+      },
+      openWindow: (handover) => this.#openWindow(handover),
+      addNotices: async () => (child ? undefined : addNotices(log, services)),
+      saveTranscript: () =>
+        services.outputs.save(
+          log.id,
+          'transcript',
+          transcriptMarkdown('Transcript', activeBranch(log.all())),
+        ),
+    });
+  }
+
+  async #openWindow(handover?: Handover): Promise<void> {
+    const { text, state } = this.#child
+      ? { text: this.#child.workspace, state: undefined }
+      : await unlessAborted(this.#services.workspace.describe(), this.signal);
+    if (state) this.#record({ type: 'workspace_seen', state });
+    this.#record({
+      type: 'window_opened',
+      instructions: this.#child?.instructions ?? AGENT_INSTRUCTIONS,
+      workspace: this.#services.redact(text),
+      tools: (this.#child?.tools ?? this.#services.tools()).map(toolSpec),
+      handover,
+    });
+  }
+
+  #makeGate(): Gate {
+    const { id: sessionId, conversation } = this.#log;
+    const services = this.#services;
+    const { signal } = this;
+    return new Gate({
+      sessionId,
+      signal,
+      tools: this.#child?.tools ?? services.tools(),
+      record: this.#record,
+      seenFiles: {
+        hashOf: (path) => conversation.fileHashes.get(path),
+        isInWindow: (path, hash, lines) => conversation.window.showsLines(path, hash, lines),
+      },
+      decide: (request) =>
+        services.permissions.authorize({ ...request, sessionId, signal, child: this.#child?.kind }),
+      changingFiles: (callId, run) =>
+        this.checkpoints.around(callId, () => {
+          signal.throwIfAborted();
+          return run();
+        }),
+      redact: async (text, { isProgramOutput }) =>
+        services.redact(isProgramOutput ? redactValues(text, await services.workspace.secretValues()) : text),
+      saveOutput: (callId, text) => services.outputs.save(sessionId, callId, text),
+    });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Settings } from '#shared/settings';
+import type { SavedOutputs } from '../context/saved-outputs';
+import type { SessionStore } from '../memory/session-store';
+import type { ModelService } from '../model/model';
+import type { Permissions } from '../permissions/permissions';
+import type { Tool } from '../tools/tool';
+import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import type { Workspace } from '../workspace/workspace';
+
+/** What the sessions of one project work with. */
+export interface SessionServices {
+  store: SessionStore;
+  locksFolder: string;
+  service: ModelService;
+  workspace: Workspace;
+  checkpoints: Checkpoints;
+  permissions: Permissions;
+  outputs: SavedOutputs;
+  settings: () => Settings;
+  tools: () => Tool[];
+  beforeTurn: (sessionId: string) => Promise<void>;
+  /** Takes out the API key and the project's secrets. */
+  redact: (text: string) => string;
+  /** Tells the user of something that went wrong beside the work. */
+  warn: (message: string) => void;
+}
+
+/** What makes a session a subagent's or a reviewer's. */
+export interface ChildRole {
+  kind: 'subagent' | 'review';
+  instructions: string;
+  workspace: string;
+  tools: Tool[];
+}

@@ -1,0 +1,172 @@
+// The one way from a model's call to its result: known tool, valid input, inside the project, not a
+// loop, approved, run, redacted, clipped. Every call gets exactly one decision first and one result.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { errorMessage } from '#shared/error-message';
+import type { SessionEvent, ToolCall, ToolResult } from '#shared/events';
+import type { Access, Decision, Preview } from '#shared/permissions';
+import { clip } from '../context/clip';
+import { unlessAborted } from '../support/abort';
+import { LoopGuard } from './loop-guard';
+import {
+  type CallContext,
+  type PreparedCall,
+  type SeenFiles,
+  type Tool,
+  ToolFailure,
+  type ToolOutput,
+} from './tool';
+
+export const MAX_RESULT_CHARS = 40_000;
+/** After Stop, a tool has this long to say how far it got. */
+const STOP_GRACE_MS = 300;
+const STOPPED_BEFORE = 'The user stopped the turn before this call ran.';
+const STOPPED_DURING =
+  'The user stopped the turn while this call was running. It may have had part of its effect.';
+
+export interface GateOptions {
+  sessionId: string;
+  tools: Tool[];
+  signal: AbortSignal;
+  seenFiles: SeenFiles;
+  decide: (request: {
+    callId: string;
+    tool: string;
+    access: Access[];
+    preview?: Preview;
+  }) => Promise<Decision>;
+  /** Runs a call that may change the project's files. */
+  changingFiles: (callId: string, run: () => Promise<ToolOutput>) => Promise<ToolOutput>;
+  redact: (text: string, options: { isProgramOutput: boolean }) => Promise<string>;
+  /** Saves text that is too long for a result, and gives its path. */
+  saveOutput: (callId: string, text: string) => string;
+  record: (event: SessionEvent) => void;
+}
+
+const changesFiles = ({ kind }: Access): boolean => ['edit', 'command', 'process_input'].includes(kind);
+
+export class Gate {
+  readonly loopGuard = new LoopGuard();
+  readonly #options: GateOptions;
+
+  constructor(options: GateOptions) {
+    this.#options = options;
+  }
+
+  /** Runs the calls of one reply in order, and neighbours that only read side by side. */
+  async runAll(calls: ToolCall[], limits: { unreadableIds: string[]; maxChars: number }): Promise<void> {
+    const run = (call: ToolCall): Promise<void> =>
+      this.#answer(call, limits.unreadableIds.includes(call.id), limits.maxChars);
+    let reading: Promise<void>[] = [];
+    for (const call of calls) {
+      if (this.#toolFor(call)?.parallel) {
+        reading.push(run(call));
+      } else {
+        await Promise.all(reading);
+        reading = [];
+        await run(call);
+      }
+    }
+    await Promise.all(reading);
+  }
+
+  #toolFor(call: ToolCall): Tool | undefined {
+    return this.#options.tools.find(({ name }) => name === call.name);
+  }
+
+  async #answer(call: ToolCall, isUnreadable: boolean, maxChars: number): Promise<void> {
+    const { record, redact, saveOutput } = this.#options;
+    const objection = this.loopGuard.objection(call);
+    const result = await this.#attempt(call, objection ?? (isUnreadable ? unreadableInput(call) : undefined));
+
+    const isProgramOutput = this.#toolFor(call)?.showsProgramOutput ?? false;
+    result.text = await redact(result.text, { isProgramOutput });
+    if (!objection) this.loopGuard.note(call, result);
+    if (result.text.length > maxChars) {
+      const file = saveOutput(call.id, result.text);
+      result.text = clip(result.text, maxChars, `The whole is in ${file}, for search and read_file.`);
+      result.files &&= result.files.map(({ lines: _noLongerShown, ...file }) => file);
+    }
+    record({ type: 'tool_result', ...result });
+  }
+
+  async #attempt(call: ToolCall, fault: string | undefined): Promise<ToolResult> {
+    const { signal, changingFiles } = this.#options;
+    const callId = call.id;
+    let prepared: PreparedCall;
+    try {
+      if (signal.aborted || fault) throw new Error(fault);
+      prepared = await unlessAborted(this.#prepare(call), signal);
+    } catch (error) {
+      const detail = signal.aborted ? STOPPED_BEFORE : errorMessage(error);
+      this.#options.record({
+        type: 'tool_decided',
+        callId,
+        decision: { allowed: false, by: 'gate', detail },
+      });
+      return { callId, text: detail, isError: true };
+    }
+
+    const refusal = await this.#refusal(call, prepared.access, prepared.preview);
+    if (refusal) return { callId, text: refusal, isError: true };
+    try {
+      const run = (): Promise<ToolOutput> => prepared.run();
+      const running = prepared.access.some(changesFiles) ? changingFiles(callId, run) : run();
+      return { callId, ...(await this.#untilStopped(running)), isError: false };
+    } catch (error) {
+      const display = error instanceof ToolFailure ? error.display : undefined;
+      return { callId, text: signal.aborted ? STOPPED_DURING : errorMessage(error), isError: true, display };
+    }
+  }
+
+  async #prepare(call: ToolCall): Promise<PreparedCall> {
+    const { tools, sessionId, signal, seenFiles } = this.#options;
+    const tool = this.#toolFor(call);
+    if (!tool) {
+      throw new Error(
+        `There is no tool named "${call.name}". Use one of: ${tools.map(({ name }) => name).join(', ')}.`,
+      );
+    }
+    const input = tool.input.safeParse(call.input);
+    if (!input.success) {
+      throw new Error(
+        `The input of ${tool.name} is not valid. Correct it and call again.\n${z.prettifyError(input.error)}`,
+      );
+    }
+    const authorize: CallContext['authorize'] = async (access, preview) => {
+      const refusal = await this.#refusal(call, access, preview);
+      if (refusal) throw new Error(refusal);
+    };
+    return tool.prepare(input.data, { callId: call.id, sessionId, signal, seenFiles, authorize });
+  }
+
+  /** Gets and records a decision. Gives what the model is to be told when that is a no. */
+  async #refusal(call: ToolCall, access: Access[], preview?: Preview): Promise<string | undefined> {
+    const { signal, decide, record } = this.#options;
+    const decision = await decide({ callId: call.id, tool: call.name, access, preview }).catch(
+      (error: unknown): Decision => ({
+        allowed: false,
+        by: 'gate',
+        detail: signal.aborted ? STOPPED_BEFORE : errorMessage(error),
+      }),
+    );
+    record({ type: 'tool_decided', callId: call.id, decision, preview });
+    if (signal.aborted) return STOPPED_BEFORE;
+    return decision.allowed ? undefined : (decision.detail ?? 'This call was refused.');
+  }
+
+  async #untilStopped(running: Promise<ToolOutput>): Promise<ToolOutput> {
+    const { signal } = this.#options;
+    try {
+      return await unlessAborted(running, signal);
+    } catch (error) {
+      const late = signal.aborted && (await Promise.race([running, sleep(STOP_GRACE_MS)]));
+      if (late) return late;
+      throw error;
+    }
+  }
+}
+
+function unreadableInput({ name }: ToolCall): string {
+  return `The input of ${name} was not a whole JSON object, so nothing ran. Send the call again.`;
+}
