@@ -19,10 +19,7 @@ const TO_RUN = [
 ];
 
 /** @type {SystemPackage[]} */
-const FOR_SANDBOX = [
-  { name: 'bubblewrap', program: 'bwrap' },
-  { name: 'socat', program: 'socat' },
-];
+const FOR_SANDBOX = [{ name: 'bubblewrap', program: 'bwrap' }];
 
 /** @type {SystemPackage[]} */
 const FOR_VIRTUAL_DISPLAY = [

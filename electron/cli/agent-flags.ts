@@ -1,0 +1,95 @@
+// The flags that `run` and `build` share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Effort, EFFORTS } from '#shared/models';
+import { type Mode, MODES } from '#shared/permissions';
+import { MIN_CONTEXT_WINDOW_TOKENS, type Settings } from '#shared/settings';
+import { catalogEntry } from '../model/catalog';
+import type { Project } from '../project/project';
+import { sandboxStatus } from '../shell/sandbox';
+import { SetupError } from '../support/setup-error';
+import type { CommandContext } from './context';
+
+export interface AgentFlags {
+  mode: Mode;
+  allow?: string[];
+  ask?: string[];
+  deny?: string[];
+  model?: string;
+  effort?: Effort;
+  contextWindow?: number;
+  maxCost?: number;
+  unconfined?: boolean;
+  json?: boolean;
+}
+
+/** A parser for a flag that takes a number of at least `min`. */
+export function numberFrom(min: number, { whole = false } = {}): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (Number.isFinite(value) && value >= min && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`It must be a ${whole ? 'whole ' : ''}number of at least ${min}.`);
+  };
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function withAgentFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--mode <mode>', 'what runs without asking').choices(MODES).default('ask'))
+    .option(
+      '--allow <rule>',
+      'allow calls that match, such as "run_command(npm test *)"; repeatable',
+      collect,
+    )
+    .option(
+      '--ask <rule>',
+      'ask for calls that match, which with no window refuses them; repeatable',
+      collect,
+    )
+    .option('--deny <rule>', 'refuse calls that match; repeatable', collect)
+    .option('--unconfined', 'in auto mode, run commands without the sandbox')
+    .option('--model <id>', 'the model (default: the one in Settings, at first claude-opus-5-6)')
+    .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
+    .option(
+      '--context-window <tokens>',
+      'the prompt size to stay under',
+      numberFrom(MIN_CONTEXT_WINDOW_TOKENS, { whole: true }),
+    )
+    .option('--max-cost <usd>', 'start no request once this much is spent', numberFrom(0))
+    .option('--json', 'print JSON Lines, and nothing else, on stdout');
+}
+
+/** Opens the project as the flags say, and refuses at once whatever would only fail later. */
+export async function openForAgent(
+  context: CommandContext,
+  folder: string,
+  flags: AgentFlags,
+  moreOverrides: Partial<Settings> = {},
+): Promise<Project> {
+  const { mode, unconfined, allow = [], ask = [], deny = [], model, effort, contextWindow } = flags;
+  const overrides = {
+    ...(model && { model }),
+    ...(effort && { effort }),
+    ...(contextWindow && { contextWindowTokens: contextWindow }),
+    ...moreOverrides,
+  };
+  const project = await context.openProject(folder, {
+    mode,
+    unconfined,
+    rules: { allow, ask, deny },
+    overrides,
+  });
+  project.host.connection();
+
+  const unpriced = [project.settings.model, project.settings.subagentModel].find((id) => !catalogEntry(id));
+  if (flags.maxCost !== undefined && unpriced) {
+    throw new SetupError(`The price of ${unpriced} is not known, so --max-cost could not be kept.`);
+  }
+  const sandbox = mode === 'auto' && !unconfined ? await sandboxStatus() : undefined;
+  if (sandbox && !sandbox.available) {
+    throw new SetupError(
+      `${sandbox.explanation} Pass --unconfined to let auto mode run commands without it.`,
+    );
+  }
+  return project;
+}

@@ -1,0 +1,26 @@
+import type { TurnStatus } from '#shared/events';
+import type { Project, ProjectOptions } from '../project/project';
+import type { Output } from './output';
+
+/** The last line of `--json`. */
+export interface CommandResult {
+  status: TurnStatus;
+  text: string;
+  session?: string;
+  costUsd?: number;
+  features?: { passing: number; total: number };
+}
+
+export interface CommandContext {
+  output: Output;
+  /** Aborts on Ctrl-C, or when the terminal or the parent process goes. */
+  signal: AbortSignal;
+  /** The project is closed, and its processes ended, when the command ends. */
+  openProject(folder: string, options?: Omit<ProjectOptions, 'headless'>): Promise<Project>;
+}
+
+/** Runs a command's work with no window, reports its result and sets the exit status. */
+export type Perform = (
+  flags: { json?: boolean },
+  work: (context: CommandContext) => Promise<CommandResult | undefined>,
+) => Promise<void>;

@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { app, dialog, shell } from 'electron';
+import type { appCommands, AppState } from '#shared/ipc/app';
+import { Mutex } from '../../support/mutex';
+import type { Area, Desk } from '../area';
+import type { OpenProjects } from '../open-projects';
+
+export async function pickFolder({ window }: Desk): Promise<string | undefined> {
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    title: 'Open a project',
+    properties: ['openDirectory', 'createDirectory'],
+  });
+  return filePaths[0];
+}
+
+export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appCommands> {
+  const { host } = desk;
+  const state = async (): Promise<AppState> => ({
+    version: app.getVersion(),
+    platform: process.platform,
+    settings: host.settings.current,
+    key: { source: host.keySource, hasKeyring: host.vault.hasKeyring },
+    recent: host.projects
+      .recent()
+      .map((each) => ({ ...each, name: path.basename(each.root), exists: fs.existsSync(each.root) })),
+    active: projects.active,
+    open: await projects.describe(),
+    warnings: [...host.warnings],
+  });
+  // One at a time, so that an older state never arrives after a newer one.
+  const inOrder = new Mutex();
+  const publish = (): Promise<void> => inOrder.run(async () => desk.push('app.changed', await state()));
+  for (const changed of [projects.changed, host.settings.changed, host.warned])
+    changed.on(() => void publish());
+  // The user may have switched branch elsewhere.
+  desk.window.on('focus', () => void publish());
+
+  return {
+    handlers: {
+      'app.state': () => inOrder.run(state),
+      async 'app.openFolder'({ root }) {
+        const folder = root ?? (await pickFolder(desk));
+        try {
+          if (folder !== undefined) projects.open(folder);
+        } finally {
+          await publish();
+        }
+      },
+      'app.showProject': ({ project }) => projects.show(project),
+      'app.closeProject': ({ project }) => projects.close(project),
+      'app.trustProject'({ project }) {
+        host.projects.trust(project);
+        desk.project(project).permissions.changed.emit();
+      },
+      'app.forgetRecent': ({ root }) => (host.projects.forgetRecent(root), publish()),
+      'app.dismissWarnings': () => (host.warnings.clear(), publish()),
+      'app.updateSettings': ({ changes }) => host.settings.update(changes),
+      'app.setKey': ({ key }) => (host.vault.setApiKey(key.trim() || undefined), publish()),
+      'app.models': () => host.service.list(),
+      'app.openExternal': ({ url }) => shell.openExternal(url),
+      'app.savePicture': ({ bytes }) => host.importPicture(bytes),
+    },
+  };
+}

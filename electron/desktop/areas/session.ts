@@ -1,0 +1,94 @@
+import fs from 'node:fs/promises';
+import { dialog } from 'electron';
+import { activeBranch } from '#shared/active-branch';
+import type { LiveEvent, LoggedEvent } from '#shared/events';
+import type { sessionCommands } from '#shared/ipc/session';
+import { contextReport } from '../../context/context-report';
+import { transcriptMarkdown } from '../../memory/transcript-markdown';
+import { mentionedFiles } from '../../project/mentions';
+import type { Project } from '../../project/project';
+import { rewind, undoRewind } from '../../sessions/rewind';
+import { windowTokensOf } from '../../sessions/running-turn';
+import type { Session } from '../../sessions/session';
+import { SetupError } from '../../support/setup-error';
+import type { Area, Desk } from '../area';
+
+const FRAME_MS = 16;
+
+/** Sends a project's events on in one message a frame, however quickly they come. */
+function forwardEvents(desk: Desk, { id: project, sessions }: Project): Disposable {
+  const waiting = new Map<string, (LoggedEvent | LiveEvent)[]>();
+  function flush(): void {
+    for (const [session, events] of waiting) desk.push('session.events', { project, session, events });
+    waiting.clear();
+  }
+  const listeners = new DisposableStack();
+  listeners.use(sessions.changed.on(() => desk.push('session.listChanged', { project })));
+  listeners.use(
+    sessions.events.on(({ session, event }) => {
+      if (waiting.size === 0) setTimeout(flush, FRAME_MS);
+      if (!waiting.get(session)?.push(event)) waiting.set(session, [event]);
+    }),
+  );
+  return listeners;
+}
+
+async function exportTranscript(desk: Desk, { sessions }: Project, id: string): Promise<string | undefined> {
+  const { title } = sessions.summary(id);
+  const { filePath } = await dialog.showSaveDialog(desk.window, {
+    defaultPath: `${title.replaceAll(/[^\p{L}\p{N}]+/gu, '-')}.md`,
+    filters: [{ name: 'Markdown', extensions: ['md'] }],
+  });
+  if (filePath)
+    await fs.writeFile(filePath, transcriptMarkdown(title, activeBranch(sessions.get(id).log.all())));
+  return filePath || undefined;
+}
+
+export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
+  type Named = { project: string; session: string };
+  const sessionOf = ({ project, session }: Named): Session => desk.project(project).sessions.get(session);
+  /** For commands that make a request, which must not start without a key. */
+  const connected = (named: Named): Session => (desk.host.connection(), sessionOf(named));
+  function idleCheckpoints({ project }: Named): Project['checkpoints'] {
+    const { sessions, checkpoints } = desk.project(project);
+    if (sessions.isBusy)
+      throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
+    return checkpoints;
+  }
+
+  return {
+    attach: (project) => forwardEvents(desk, project),
+    handlers: {
+      'session.list': ({ project }) => desk.project(project).sessions.list(),
+      'session.create'({ project }) {
+        const { sessions } = desk.project(project);
+        return sessions.summary(sessions.create().id);
+      },
+      'session.load': ({ project, session }) => desk.project(project).sessions.snapshot(session),
+      'session.rename': ({ project, session, title }) =>
+        desk.project(project).sessions.rename(session, title),
+      'session.delete': ({ project, session }) => desk.project(project).sessions.delete(session),
+      'session.send'({ text, attachments, ...named }) {
+        const project = desk.project(named.project);
+        const mentioned = mentionedFiles(project, text);
+        project.browser.handBack();
+        void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
+      },
+      'session.unqueue': (named) => sessionOf(named).unqueue(),
+      'session.stop': (named) => sessionOf(named).stop(),
+      'session.continue': (named) => void connected(named).continue(),
+      'session.compact': (named) => void connected(named).compact(),
+      'session.setMemory': ({ memory, ...named }) => sessionOf(named).editMemory(memory),
+      'session.context'(named) {
+        const windowTokens = windowTokensOf(desk.host.service, desk.project(named.project).settings);
+        return contextReport(sessionOf(named).log.conversation.window, windowTokens);
+      },
+      'session.search': ({ project, query }) => desk.project(project).store.search(query),
+      'session.export': ({ project, session }) => exportTranscript(desk, desk.project(project), session),
+      'session.rewind': (input) => rewind(sessionOf(input), idleCheckpoints(input), input),
+      'session.undoRewind': (named) => undoRewind(sessionOf(named), idleCheckpoints(named)),
+      'session.fork': ({ project, session, seq }) => desk.project(project).sessions.fork(session, seq),
+      'session.findFiles': ({ project, query }) => desk.project(project).workspace.findFiles(query),
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import path from 'node:path';
+import { app, dialog, nativeTheme } from 'electron';
+import { z } from 'zod';
+import { errorMessage } from '#shared/error-message';
+import type { Host } from '../project/host';
+import { endOrphans } from '../shell/ownership';
+import { Emitter } from '../support/emitter';
+import type { Desk } from './area';
+import { appArea, pickFolder } from './areas/app';
+import { sessionArea } from './areas/session';
+import { pushTo, serveCommands } from './ipc';
+import { installMenu } from './menu';
+import { OpenProjects } from './open-projects';
+import { declareSchemes, serveSchemes } from './protocols';
+import { quitWithWindow } from './quitting';
+import { createWindow } from './window';
+
+const secondLaunch = z.object({ folder: z.string().nullish() });
+
+function serveAreas(desk: Desk, projects: OpenProjects): void {
+  const areas = [appArea(desk, projects), sessionArea(desk)];
+  serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);
+  projects.opened.on(({ project, owned }) => {
+    for (const area of areas) owned.use(area.attach?.(project));
+  });
+}
+
+function start(host: Host, folder: string | undefined): void {
+  const applyTheme = (): void => void (nativeTheme.themeSource = host.settings.current.theme);
+  applyTheme();
+  host.settings.changed.on(applyTheme);
+  serveSchemes(host.pictures);
+
+  const window = createWindow(host);
+  const projects = new OpenProjects(host);
+  const desk: Desk = {
+    host,
+    window,
+    reloaded: new Emitter(),
+    project: (id) => projects.get(id),
+    push: (name, payload) => pushTo(window, name, payload),
+  };
+  window.webContents.on('did-navigate', () => desk.reloaded.emit());
+  serveAreas(desk, projects);
+  quitWithWindow(window, projects);
+
+  function open(root: string | null | undefined): void {
+    try {
+      if (root) projects.open(root);
+    } catch (error) {
+      host.warn(errorMessage(error));
+    }
+  }
+  installMenu(desk, () => void pickFolder(desk).then(open));
+  app.on('second-instance', (_event, _args, _cwd, data) => {
+    open(secondLaunch.parse(data).folder);
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  });
+  open(folder);
+  void endOrphans(host.dataFolder);
+}
+
+/** Opens the window or, if one is open on this data folder already, hands it the folder. */
+export async function openDesktop(options: { folder?: string; openHost(): Host }): Promise<void> {
+  const folder = options.folder && path.resolve(options.folder);
+  if (!app.requestSingleInstanceLock({ folder })) return app.exit(0);
+  declareSchemes();
+  await app.whenReady();
+  try {
+    start(options.openHost(), folder);
+  } catch (error) {
+    console.error(errorMessage(error));
+    dialog.showErrorBox('Relevo cannot start', errorMessage(error));
+    app.exit(2);
+  }
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { app, Menu } from 'electron';
+import { browserSwitches } from './browser/switches';
+import { runProgram } from './cli/program';
+import { openDesktop } from './desktop/desktop';
+import { Host } from './project/host';
+import { systemCipher } from './storage/system-cipher';
+
+const dataFolder = path.resolve(process.env.RELEVO_HOME || app.getPath('userData'));
+app.setPath('userData', path.join(dataFolder, 'chromium'));
+
+// Taken out of the environment at once, so that no program that Relevo starts can inherit them.
+const environment = {
+  apiKey: process.env.ANTHROPIC_API_KEY?.trim() || undefined,
+  baseUrl: process.env.ANTHROPIC_BASE_URL?.trim() || undefined,
+};
+delete process.env.ANTHROPIC_API_KEY;
+delete process.env.ANTHROPIC_BASE_URL;
+
+function openHost(): Host {
+  const host = new Host({ dataFolder, environment, cipher: systemCipher() });
+  // Electron's own answer to an uncaught error is a modal box, which would hang a run that nobody watches.
+  process.on('uncaughtException', (error) => host.log.error('Uncaught', error));
+  host.log.info(`Relevo ${app.getVersion()} on Electron ${process.versions.electron}, ${process.platform}`);
+  return host;
+}
+
+async function readyHeadless(): Promise<() => Host> {
+  Menu.setApplicationMenu(null);
+  browserSwitches(true);
+  await app.whenReady();
+  app.dock?.hide();
+  return openHost;
+}
+
+/** The launcher puts "--" between Chromium's switches and the user's arguments. */
+function userArguments(): string[] {
+  const separator = process.argv.indexOf('--');
+  if (separator !== -1) return process.argv.slice(separator + 1);
+  return app.isPackaged ? process.argv.slice(1) : [];
+}
+
+// Not awaited: Electron becomes ready only after this module has finished loading.
+void runProgram(userArguments(), {
+  version: app.getVersion(),
+  readyHeadless,
+  openWindow(folder) {
+    browserSwitches(false);
+    return openDesktop({ folder, openHost });
+  },
+}).then((status) => status !== undefined && app.exit(status));

@@ -1,0 +1,150 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Mode } from '#shared/permissions';
+import type { Settings } from '#shared/settings';
+import { ProjectBrowser } from '../browser/project-browser';
+import { SavedOutputs } from '../context/saved-outputs';
+import { Proof } from '../harness/proof';
+import { SessionStore } from '../memory/session-store';
+import { Permissions } from '../permissions/permissions';
+import type { SessionServices } from '../sessions/services';
+import { Sessions } from '../sessions/sessions';
+import { Shell } from '../shell/shell';
+import type { Tool } from '../tools/tool';
+import { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import { Workspace } from '../workspace/workspace';
+import type { Host } from './host';
+import type { Location } from './locate';
+import { agentTools, readingTools } from './toolbox';
+
+const PRUNE_EVERY_MS = 3600_000;
+
+export interface ProjectOptions {
+  /** With no window nobody can be asked, and naming the folder in a command is trusting it. */
+  headless: boolean;
+  mode?: Mode;
+  rules?: { allow: string[]; ask: string[]; deny: string[] };
+  unconfined?: boolean;
+  /** For this process only. */
+  overrides?: Partial<Settings>;
+}
+
+/** One open folder, with everything that works on it. Projects share nothing but the host. */
+export class Project implements AsyncDisposable {
+  readonly id: string;
+  readonly root: string;
+  readonly name: string;
+  /** This project's part of the data folder. */
+  readonly projectFolder: string;
+  readonly host: Host;
+  readonly store: SessionStore;
+  readonly workspace: Workspace;
+  readonly checkpoints: Checkpoints;
+  readonly shell: Shell;
+  readonly browser: ProjectBrowser;
+  readonly permissions: Permissions;
+  readonly sessions: Sessions;
+  readonly proof: Proof;
+  readonly #options: ProjectOptions;
+  readonly #outputs: SavedOutputs;
+  readonly #owned = new AsyncDisposableStack();
+  #tools?: Tool[];
+
+  constructor(host: Host, { id, root, name }: Location, options: ProjectOptions) {
+    const { dataFolder } = host;
+    const projectFolder = path.join(dataFolder, 'projects', id);
+    fs.mkdirSync(projectFolder, { recursive: true });
+    [this.host, this.id, this.root, this.name, this.projectFolder] = [host, id, root, name, projectFolder];
+    this.#options = options;
+    this.#outputs = new SavedOutputs(projectFolder);
+    this.store = new SessionStore(host.database, id);
+    this.workspace = new Workspace({ root, projectFolder, dataFolder });
+    this.checkpoints = new Checkpoints({ root, projectFolder });
+    this.permissions = new Permissions({
+      ...options,
+      projectFolder,
+      attended: !options.headless,
+      isTrusted: () => this.isTrusted,
+    });
+    this.shell = this.#owned.use(new Shell({ root, dataFolder }));
+    this.browser = this.#owned.use(
+      new ProjectBrowser({
+        projectFolder,
+        headless: options.headless,
+        pictures: host.pictures,
+        paceMs: () => this.settings.browserPaceMs,
+      }),
+    );
+    this.sessions = new Sessions(this.#sessionServices());
+    const { workspace, checkpoints, shell, browser, permissions } = this;
+    this.proof = this.#owned.use(
+      new Proof({
+        root,
+        projectId: id,
+        projectFolder,
+        workspace,
+        checkpoints,
+        shell,
+        browser,
+        permissions,
+        vault: host.vault,
+        children: this.sessions,
+        readingTools: readingTools(this),
+        reviews: () => this.settings.review,
+      }),
+    );
+    // Last in, so that the sessions stop before anything that they use goes.
+    this.#owned.use(this.sessions);
+    const pruning = setInterval(() => void this.pruneIfDue(), PRUNE_EVERY_MS).unref();
+    this.#owned.defer(() => clearInterval(pruning));
+  }
+
+  get settings(): Settings {
+    return { ...this.host.settings.current, ...this.#options.overrides };
+  }
+
+  get isTrusted(): boolean {
+    return this.#options.headless || this.host.projects.isTrusted(this.id);
+  }
+
+  get isBusy(): boolean {
+    return this.sessions.isBusy;
+  }
+
+  /** Brings what is stored for this project back within its size limits. */
+  async pruneIfDue(): Promise<void> {
+    const stamp = path.join(this.projectFolder, 'pruned');
+    const prunedAtMs = fs.statSync(stamp, { throwIfNoEntry: false })?.mtimeMs;
+    if (prunedAtMs && Date.now() - prunedAtMs < PRUNE_EVERY_MS) return;
+    try {
+      fs.writeFileSync(stamp, new Date().toISOString());
+      if (prunedAtMs)
+        await Promise.all([this.#outputs.prune(), this.host.pictures.prune(), this.checkpoints.prune()]);
+    } catch (error) {
+      this.host.log.error('Pruning failed', error);
+    }
+  }
+
+  /** Stops the sessions, then ends every process that they left. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#owned.disposeAsync();
+  }
+
+  #sessionServices(): SessionServices {
+    const { host, store, workspace, checkpoints, permissions } = this;
+    return {
+      store,
+      workspace,
+      checkpoints,
+      permissions,
+      locksFolder: path.join(this.projectFolder, 'locks'),
+      service: host.service,
+      outputs: this.#outputs,
+      settings: () => this.settings,
+      tools: () => (this.#tools ??= agentTools(this)),
+      beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
+      redact: (text) => host.withoutApiKey(this.proof.secrets.redactor()(text)),
+      warn: (message) => host.warn(message),
+    };
+  }
+}

@@ -1,0 +1,82 @@
+import { describeMemory } from '../memory/working-memory';
+import { delegateTool } from '../subagents/delegate';
+import { askUserTool } from '../tools/ask-user';
+import { browserTool } from '../tools/browser';
+import { editFileTool } from '../tools/edit-file';
+import { listFilesTool } from '../tools/list-files';
+import { processTool } from '../tools/process';
+import { readFileTool } from '../tools/read-file';
+import { runCommandTool } from '../tools/run-command';
+import { searchTool } from '../tools/search';
+import type { Tool } from '../tools/tool';
+import { updateMemoryTool } from '../tools/update-memory';
+import { writeFileTool } from '../tools/write-file';
+import type { Project } from './project';
+
+type Parts = Pick<Project, 'workspace' | 'permissions' | 'shell' | 'browser' | 'proof' | 'sessions' | 'host'>;
+
+export function readingTools({ workspace, permissions, host }: Parts): Tool[] {
+  const savePicture = async (bytes: Uint8Array): Promise<string> => host.importPicture(bytes);
+  return [
+    listFilesTool({ workspace }),
+    readFileTool({ workspace, savePicture }),
+    searchTool({
+      workspace,
+      permissions: {
+        allowsSilently: (tool, access) =>
+          access.kind === 'read' &&
+          permissions.effectOfReading({ path: access.path, secret: access.secret ?? false }, { tool }) ===
+            'allow',
+      },
+    }),
+  ];
+}
+
+/** Undoes whatever the tool's programs do to the feature list and the checks, and tells the model so. */
+function guarded(tool: Tool, proof: Parts['proof']): Tool {
+  return {
+    ...tool,
+    async prepare(input, call) {
+      const prepared = await tool.prepare(input, call);
+      return {
+        ...prepared,
+        async run() {
+          const { value, notice } = await proof.guardFiles(() => prepared.run());
+          return notice ? { ...value, text: `${value.text}\n\n${notice}` } : value;
+        },
+      };
+    },
+  };
+}
+
+/** The same tools, in the same order, for every session: they are the start of the cached prefix. */
+export function agentTools(parts: Parts): Tool[] {
+  const { workspace, permissions, shell, browser, sessions, proof } = parts;
+  const reading = readingTools(parts);
+  return [
+    ...reading,
+    writeFileTool({ workspace }),
+    editFileTool({ workspace }),
+    guarded(runCommandTool({ shell, permissions }), proof),
+    guarded(processTool({ shell, permissions }), proof),
+    browserTool({
+      browser,
+      resolveFile: (file) => workspace.resolve(file, 'read'),
+      app: proof.app,
+    }),
+    updateMemoryTool({
+      memoryOf: (id) => sessions.get(id).log.conversation.memory,
+      remember: (id, memory) => sessions.get(id).log.record({ type: 'memory_changed', memory }),
+    }),
+    delegateTool({
+      children: sessions,
+      readingTools: reading,
+      describeMemory(id) {
+        const { memory, filesWritten } = sessions.get(id).log.conversation;
+        return describeMemory(memory, [...filesWritten]);
+      },
+    }),
+    askUserTool({ permissions }),
+    ...proof.tools,
+  ];
+}
