@@ -1,0 +1,54 @@
+// Starts the real product: the `relevo` command, or the window.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { _electron } from '@playwright/test';
+import { electronPath, ROOT } from '../../scripts/checkout.mjs';
+import { chromiumFlags } from '../../scripts/chromium-flags.mjs';
+
+export type Env = Record<string, string | undefined>;
+
+/** The command in a process group of its own, with no display. `signal` reaches the group, as a terminal's would. */
+export function startCommand(args: string[], env: Env) {
+  const child = spawn(process.execPath, [path.join(ROOT, 'scripts/relevo.mjs'), ...args], {
+    env,
+    detached: true,
+  });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  let isRunning = true;
+  const exited = once(child, 'close').then(([code]) => {
+    isRunning = false;
+    const lines = args.includes('--json') ? output.stdout.split('\n').slice(0, -1) : [];
+    const events = lines.map((line) => JSON.parse(line));
+    return { code: code as number | null, ...output, events, result: events.at(-1) };
+  });
+  const signal = (name: NodeJS.Signals) => isRunning && process.kill(-child.pid!, name);
+  return { child, output, exited, signal };
+}
+
+export async function startWindow(args: string[], env: Env, flags: string[] = []) {
+  const { DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR } = process.env;
+  const withDisplay = Object.entries({ DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR, ...env });
+  const app = await _electron.launch({
+    executablePath: electronPath(),
+    // The basic store keeps tests away from the developer's own keyring.
+    args: [
+      ...chromiumFlags({ headless: false }),
+      '--password-store=basic',
+      '--use-mock-keychain',
+      ...flags,
+      ROOT,
+      '--',
+      ...args,
+    ],
+    env: Object.fromEntries(withDisplay.filter(([, value]) => value !== undefined)) as Record<string, string>,
+    colorScheme: null,
+  });
+  // Without a listener, Playwright would dismiss the dialogs of the page under test.
+  app.context().on('dialog', () => {});
+  const page = await app.firstWindow();
+  await page.waitForLoadState();
+  return { app, page };
+}
