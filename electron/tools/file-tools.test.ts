@@ -26,7 +26,7 @@ function setUp(files: Record<string, string | Uint8Array>, { git = false } = {})
     readFileTool({ workspace, savePicture: async (bytes) => `${bytes.length}.png` }),
     searchTool({
       workspace,
-      permissions: { allowsSilently: (_tool, access) => access.kind === 'read' && !access.secret },
+      permissions: { effectOfReading: ({ secret }) => (secret ? 'ask' : 'allow') },
     }),
     writeFileTool({ workspace }),
     editFileTool({ workspace }),

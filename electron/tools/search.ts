@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Access } from '#shared/permissions';
 import { globFilter } from '../workspace/files/glob';
 import { findHits, type Hit } from '../workspace/files/ripgrep';
 import { isSecretFile } from '../workspace/files/secrets';
@@ -11,7 +10,12 @@ const MAX_HITS = 200;
 
 interface Needs {
   workspace: Workspace;
-  permissions: { allowsSilently(tool: string, access: Access): boolean };
+  permissions: {
+    effectOfReading(
+      file: { path: string; secret: boolean },
+      call: { tool: string; sessionId: string },
+    ): string;
+  };
 }
 
 /** It never says whether a withheld file matched: pattern by pattern, that would spell out the file. */
@@ -28,16 +32,18 @@ function reportOf(hits: Hit[], fileCount: number): string {
 }
 
 export function searchTool({ workspace, permissions }: Needs): Tool {
-  const mayShow = (path: string): boolean =>
-    permissions.allowsSilently('search', { kind: 'read', path, secret: isSecretFile(path) });
-
   return defineTool({
     name: 'search',
     description:
       'Finds the lines that match a regular expression (ripgrep syntax; prefix (?i) to ignore case) in the files under path that are not ignored. glob filters the files.',
     input: z.object({ pattern: z.string().min(1), path: z.string().optional(), glob: z.string().optional() }),
     parallel: true,
-    prepare({ pattern, path = '.', glob }, { signal }) {
+    prepare({ pattern, path = '.', glob }, { signal, sessionId }) {
+      const mayShow = (file: string): boolean =>
+        permissions.effectOfReading(
+          { path: file, secret: isSecretFile(file) },
+          { tool: 'search', sessionId },
+        ) === 'allow';
       const place = workspace.resolve(path, 'read');
 
       async function filesToShow(): Promise<string[]> {

@@ -5,7 +5,6 @@ import { fuzzyFind } from './files/fuzzy-find';
 import { listUnignored } from './files/ripgrep';
 import { SecretValues } from './files/secret-values';
 import { stampOf } from './files/stamp';
-import { isSandboxPlaceholder } from './files/unlisted';
 import { shortId } from './git/git-facts';
 import { HeadCache } from './git/head-cache';
 import { type Document, instructionsAbove } from './summary/documents';
@@ -85,9 +84,7 @@ export class Workspace {
     const { under = '.', containing, signal } = options;
     const files = await listUnignored(this.root, under, containing, signal);
     const data = dataFolderWithin(this.root, this.#folders.dataFolder);
-    return files.filter(
-      (file) => !isSandboxPlaceholder(this.root, file) && !(data && file.startsWith(`${data}/`)),
-    );
+    return data ? files.filter((file) => !file.startsWith(`${data}/`)) : files;
   }
 
   /** Best match first. It is asked on every keystroke, so one listing serves for a moment. */

@@ -183,8 +183,6 @@ it('takes the feature list and checks back with the code, even when they are ign
   const p = new TestProject({ '.gitignore': '.relevo\nfeature_list.json', 'feature_list.json': '[1]' });
   const checkpoints = new Checkpoints(p);
   const id = await checkpoints.take();
-  p.write({ '.bashrc': '' });
-  expect(await checkpoints.take()).toBe(id);
   p.write({ 'feature_list.json': '[2]', '.relevo/checks/a.json': '{}' });
   await checkpoints.restore(id);
   expect([p.read('feature_list.json'), p.has('.relevo')]).toEqual(['[1]', false]);

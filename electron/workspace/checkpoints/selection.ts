@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryAt, HARNESS_PATHS, pathWithin } from '../files/confinement';
-import { DEPENDENCY_FOLDERS, isSandboxPlaceholder } from '../files/unlisted';
+import { DEPENDENCY_FOLDERS } from '../files/dependency-folders';
 import { repositoryRootOf } from '../git/git-facts';
 import { safeGit, splitNul } from '../git/safe-git';
 import type { CheckpointStore } from './store';
@@ -112,7 +112,7 @@ export async function selectFiles(
   const folders = new OwnFolders(root);
   const files = new Set<string>();
   for (const file of [...tracked, ...wanted, ...harnessFiles(root)]) {
-    if ((excluded && file.startsWith(`${excluded}/`)) || isSandboxPlaceholder(root, file)) continue;
+    if (excluded && file.startsWith(`${excluded}/`)) continue;
     // git lists a nested repository as "name/", which makes it its own obstacle.
     const obstacle = folders.obstacleAbove(file);
     if (!obstacle) files.add(file);

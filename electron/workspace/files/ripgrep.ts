@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { repositoryRootOf } from '../git/git-facts';
-import { DEPENDENCY_FOLDERS } from './unlisted';
+import { DEPENDENCY_FOLDERS } from './dependency-folders';
 
 export interface Hit {
   path: string;

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isSandboxPlaceholder } from '../files/unlisted';
 import { type Git, splitNul } from './safe-git';
 
 export interface Commit {
@@ -67,18 +66,15 @@ export async function readCommits(git: Git, range: string, count: number): Promi
   });
 }
 
-/** What is uncommitted under `root`, by its path from there. `normal` shows an untracked folder as one entry. */
-export async function readStatus(
-  git: Git,
-  root: string,
-  untracked: 'normal' | 'all',
-): Promise<StatusEntry[]> {
+/** What is uncommitted under git's folder, by its path from there. `normal` shows an untracked folder as one entry. */
+export async function readStatus(git: Git, untracked: 'normal' | 'all'): Promise<StatusEntry[]> {
   const [prefix, output] = await Promise.all([
     git(['rev-parse', '--show-prefix']),
     git(['status', '--porcelain', '-z', '--no-renames', `--untracked-files=${untracked}`, '--', '.']),
   ]);
   const prefixLength = prefix.replace(/\n$/, '').length;
-  return splitNul(output)
-    .map((line) => ({ code: line.slice(0, 2), path: line.slice(3 + prefixLength) || './' }))
-    .filter((entry) => entry.code !== '??' || !isSandboxPlaceholder(root, entry.path));
+  return splitNul(output).map((line) => ({
+    code: line.slice(0, 2),
+    path: line.slice(3 + prefixLength) || './',
+  }));
 }

@@ -53,7 +53,7 @@ async function gitSection(root: string, pendingHead: Promise<Head>): Promise<str
   const git = safeGit(root);
   const [head, status, defaultBranch, commits] = await Promise.all([
     pendingHead,
-    readStatus(git, root, 'normal'),
+    readStatus(git, 'normal'),
     readDefaultBranch(git),
     pendingHead.then(({ commit }) => (commit ? readCommits(git, commit, MAX_COMMITS) : [])),
   ]);
