@@ -18,17 +18,9 @@ type Parts = Pick<Project, 'workspace' | 'permissions' | 'shell' | 'browser' | '
 export function readingTools({ workspace, permissions, host }: Parts): Tool[] {
   const savePicture = async (bytes: Uint8Array): Promise<string> => host.importPicture(bytes);
   return [
-    listFilesTool({ workspace }),
+    listFilesTool({ workspace, permissions }),
     readFileTool({ workspace, savePicture }),
-    searchTool({
-      workspace,
-      permissions: {
-        allowsSilently: (tool, access) =>
-          access.kind === 'read' &&
-          permissions.effectOfReading({ path: access.path, secret: access.secret ?? false }, { tool }) ===
-            'allow',
-      },
-    }),
+    searchTool({ workspace, permissions }),
   ];
 }
 

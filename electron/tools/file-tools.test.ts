@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { FileSighting } from '#shared/events';
+import { Permissions } from '../permissions/permissions';
 import { applyEdit } from '../workspace/files/text-edit';
 import { TestProject } from '../workspace/test-project';
 import { Workspace } from '../workspace/workspace';
@@ -21,13 +22,17 @@ const lines = (count: number) =>
 function setUp(files: Record<string, string | Uint8Array>, { git = false } = {}) {
   const p = new TestProject(files, { git });
   const workspace = new Workspace(p);
+  const rules = { allow: [], ask: [], deny: ['read_file(private/**)'] };
+  const permissions = new Permissions({
+    projectFolder: p.projectFolder,
+    rules,
+    attended: false,
+    isTrusted: () => true,
+  });
   const tools = [
-    listFilesTool({ workspace }),
+    listFilesTool({ workspace, permissions }),
     readFileTool({ workspace, savePicture: async (bytes) => `${bytes.length}.png` }),
-    searchTool({
-      workspace,
-      permissions: { effectOfReading: ({ secret }) => (secret ? 'ask' : 'allow') },
-    }),
+    searchTool({ workspace, permissions }),
     writeFileTool({ workspace }),
     editFileTool({ workspace }),
   ];
@@ -219,6 +224,7 @@ describe.each([true, false])('list_files and search, with git: %s', (git) => {
     '.env': 'needle=hunter',
     '.github/ci.yml': 'needle',
     'src/a.ts': 'x\r\nconst needle\r\n',
+    'private/diary.txt': 'needle',
     'src/debug.log': 'needle',
     'src/blob.bin': 'needle\0',
     'node_modules/m/index.js': 'needle',

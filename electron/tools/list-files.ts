@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Permissions } from '../permissions/permissions';
 import { globFilter } from '../workspace/files/glob';
 import { treeMap } from '../workspace/summary/tree-map';
 import type { Workspace } from '../workspace/workspace';
@@ -16,14 +17,23 @@ function listingOf(files: string[]): string {
   return `${advice}\n${treeMap(files, MAX_MAP_CHARS)}`;
 }
 
-export function listFilesTool({ workspace }: { workspace: Workspace }): Tool {
+export function listFilesTool({
+  workspace,
+  permissions,
+}: {
+  workspace: Workspace;
+  permissions: Pick<Permissions, 'effectOfReading'>;
+}): Tool {
   return defineTool({
     name: 'list_files',
     description:
       'Lists the files under path (default: the project) that are not ignored. glob filters them: "*.ts", "src/**/*.css".',
     input: z.object({ path: z.string().optional(), glob: z.string().optional() }),
     parallel: true,
-    prepare({ path = '.', glob }, { signal }) {
+    prepare({ path = '.', glob }, { signal, sessionId }) {
+      const mayName = (file: string): boolean =>
+        permissions.effectOfReading({ path: file, secret: false }, { tool: 'list_files', sessionId }) !==
+        'deny';
       const place = workspace.resolve(path, 'read');
       return {
         // A secret file's name is no secret.
@@ -31,7 +41,7 @@ export function listFilesTool({ workspace }: { workspace: Workspace }): Tool {
         async run() {
           if (!(await isFolder(workspace, place))) return { text: place.relative };
           const files = await workspace.files({ under: place.relative, signal });
-          return { text: listingOf(files.filter(globFilter(glob, place.relative))) };
+          return { text: listingOf(files.filter(globFilter(glob, place.relative)).filter(mayName)) };
         },
       };
     },

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Permissions } from '../permissions/permissions';
 import { globFilter } from '../workspace/files/glob';
 import { findHits, type Hit } from '../workspace/files/ripgrep';
 import { isSecretFile } from '../workspace/files/secrets';
@@ -10,12 +11,7 @@ const MAX_HITS = 200;
 
 interface Needs {
   workspace: Workspace;
-  permissions: {
-    effectOfReading(
-      file: { path: string; secret: boolean },
-      call: { tool: string; sessionId: string },
-    ): string;
-  };
+  permissions: Pick<Permissions, 'effectOfReading'>;
 }
 
 /** It never says whether a withheld file matched: pattern by pattern, that would spell out the file. */

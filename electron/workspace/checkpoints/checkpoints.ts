@@ -3,11 +3,11 @@ import path from 'node:path';
 import type { FileChange } from '#shared/ipc/changes';
 import { Emitter } from '../../support/emitter';
 import { Mutex } from '../../support/mutex';
-import { dataFolderWithin, entryAt, foldersAbove } from '../files/confinement';
+import { dataFolderWithin, entryAt, isAmong } from '../files/confinement';
 import { readChanges, readPatch } from '../git/diffs';
 import { copyIndex } from '../git/index-file';
+import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, splitNul } from '../git/safe-git';
-import { removeFiles, writeFiles } from './restore';
 import { assess, type Selection, selectFiles } from './selection';
 import { CheckpointStore } from './store';
 
@@ -146,11 +146,9 @@ export class Checkpoints {
     const blockedRules = await write(pathsOf(rules));
     const selected = rules ? (await this.#select()).files : before.files;
     const leftOut = this.#store.leftOutOf(id);
-    const wasLeftOut = (file: string): boolean =>
-      [...foldersAbove(file), file].some((name) => leftOut.has(name));
     removeFiles(
       this.#root,
-      pathsOf(surplus).filter((file) => selected.has(file) && !wasLeftOut(file)),
+      pathsOf(surplus).filter((file) => selected.has(file) && !isAmong(file, leftOut)),
     );
     const blocked = await write([...blockedRules, ...pathsOf(others)]);
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { entryAt, HARNESS_PATHS, pathWithin } from '../files/confinement';
 import { DEPENDENCY_FOLDERS } from '../files/dependency-folders';
+import { OwnFolders } from '../files/own-folders';
 import { repositoryRootOf } from '../git/git-facts';
 import { safeGit, splitNul } from '../git/safe-git';
 import type { CheckpointStore } from './store';
@@ -25,35 +26,6 @@ export interface Selection {
   files: Set<string>;
   /** Nested repositories and large build output. */
   leftOut: Set<string>;
-}
-
-/** Tells whether the folders above a file are the project's own: not links, files or nested repositories. */
-export class OwnFolders {
-  readonly #root: string;
-  readonly #obstacles = new Map<string, string | undefined>([['.', undefined]]);
-
-  constructor(root: string) {
-    this.#root = root;
-  }
-
-  obstacleAbove(file: string): string | undefined {
-    const slash = file.lastIndexOf('/');
-    const folder = slash === -1 ? '.' : file.slice(0, slash);
-    if (!this.#obstacles.has(folder)) {
-      this.#obstacles.set(
-        folder,
-        this.obstacleAbove(folder) ?? (this.#isObstacle(folder) ? folder : undefined),
-      );
-    }
-    return this.#obstacles.get(folder);
-  }
-
-  #isObstacle(folder: string): boolean {
-    const stats = entryAt(path.join(this.#root, folder));
-    return (
-      stats !== undefined && (!stats.isDirectory() || fs.existsSync(path.join(this.#root, folder, '.git')))
-    );
-  }
 }
 
 /** The user's repository knows best what is ignored. Without one, or in a folder that it ignores whole, the store stands in. */

@@ -71,6 +71,11 @@ export function foldersAbove(relative: string): string[] {
   return names.map((_, index) => names.slice(0, index + 1).join('/'));
 }
 
+/** Whether `file` is one of `places`, or lies under one. */
+export function isAmong(file: string, places: ReadonlySet<string>): boolean {
+  return places.has(file) || foldersAbove(file).some((folder) => places.has(folder));
+}
+
 function refuseProtected(root: string, { absolute, relative, alias }: ResolvedPath): void {
   const spellings = [relative, alias ?? relative].map(foldedNames);
   const isGits =

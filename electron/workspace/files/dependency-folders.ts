@@ -18,3 +18,10 @@ export const DEPENDENCY_FOLDERS = [
   '.parcel-cache',
   '.terraform',
 ];
+
+export function isInDependencyFolder(file: string): boolean {
+  return file
+    .split('/')
+    .slice(0, -1)
+    .some((name) => DEPENDENCY_FOLDERS.includes(name));
+}

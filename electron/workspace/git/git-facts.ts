@@ -67,10 +67,23 @@ export async function readCommits(git: Git, range: string, count: number): Promi
 }
 
 /** What is uncommitted under git's folder, by its path from there. `normal` shows an untracked folder as one entry. */
-export async function readStatus(git: Git, untracked: 'normal' | 'all'): Promise<StatusEntry[]> {
+export async function readStatus(
+  git: Git,
+  untracked: 'normal' | 'all',
+  ignored: 'no' | 'matching' = 'no',
+): Promise<StatusEntry[]> {
   const [prefix, output] = await Promise.all([
     git(['rev-parse', '--show-prefix']),
-    git(['status', '--porcelain', '-z', '--no-renames', `--untracked-files=${untracked}`, '--', '.']),
+    git([
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      `--untracked-files=${untracked}`,
+      `--ignored=${ignored}`,
+      '--',
+      '.',
+    ]),
   ]);
   const prefixLength = prefix.replace(/\n$/, '').length;
   return splitNul(output).map((line) => ({

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryAt, foldersAbove } from '../files/confinement';
-import { feed, type Git } from '../git/safe-git';
-import { OwnFolders } from './selection';
+import { OwnFolders } from '../files/own-folders';
+import { feed, type Git } from './safe-git';
 
 /** Removes files, and the folders that this leaves empty. */
 export function removeFiles(root: string, files: string[]): void {
