@@ -5,6 +5,7 @@ import { locateProject } from '../project/locate';
 import { Project } from '../project/project';
 import { endOrphans } from '../shell/ownership';
 import { SetupError } from '../support/setup-error';
+import { onTermination } from '../support/termination';
 import type { CommandContext, CommandResult, Perform } from './context';
 import { Output } from './output';
 
@@ -12,11 +13,10 @@ const EXIT_STATUS: Record<TurnStatus, number> = { done: 0, failed: 1, limit: 3, 
 export const WRONG_USAGE_STATUS = 2;
 const PARENT_CHECK_MS = 1000;
 
-/** Must be called after the app is ready: a handler that is set earlier never runs. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
   const interrupt = (): void => controller.abort();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, interrupt);
+  onTermination(interrupt);
   // Nobody is reading any more, as after `| head`.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', interrupt);
   const launcher = process.ppid;

@@ -1,4 +1,5 @@
 import { app, type BrowserWindow, dialog } from 'electron';
+import { onTermination } from '../support/termination';
 import type { OpenProjects } from './open-projects';
 
 /** Closing the window quits, but only after every project has stopped its sessions and ended its processes. */
@@ -40,5 +41,5 @@ export function quitWithWindow(window: BrowserWindow, projects: OpenProjects): v
   window.on('close', onClose);
   // A signal, a log-out or Quit in the menu leaves no doubt, unlike a click on the close button.
   app.on('before-quit', () => (isAskedToQuit = true));
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
+  onTermination(() => app.quit());
 }
