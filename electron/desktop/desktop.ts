@@ -7,6 +7,7 @@ import { endOrphans } from '../shell/ownership';
 import { Emitter } from '../support/emitter';
 import type { Desk } from './area';
 import { appArea, pickFolder } from './areas/app';
+import { changesArea } from './areas/changes';
 import { sessionArea } from './areas/session';
 import { pushTo, serveCommands } from './ipc';
 import { installMenu } from './menu';
@@ -18,7 +19,7 @@ import { createWindow } from './window';
 const secondLaunch = z.object({ folder: z.string().nullish() });
 
 function serveAreas(desk: Desk, projects: OpenProjects): void {
-  const areas = [appArea(desk, projects), sessionArea(desk)];
+  const areas = [appArea(desk, projects), sessionArea(desk), changesArea(desk)];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);
   projects.opened.on(({ project, owned }) => {
     for (const area of areas) owned.use(area.attach?.(project));

@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { command, project } from './command';
+
 export interface FileChange {
   path: string;
   status: 'added' | 'modified' | 'deleted';
@@ -5,6 +8,42 @@ export interface FileChange {
   lines?: { added: number; removed: number };
 }
 
-export const changesCommands = {};
+/** A file that a commit does not take. */
+export interface LeftOut {
+  path: string;
+  /** Completes a sentence that starts with the path. */
+  reason: string;
+}
+
+/** Two checkpoints. Without `to`, up to the files on disk; without `from`, since the repository's last commit. */
+const range = z.object({ from: z.string().optional(), to: z.string().optional() });
+export type Range = z.infer<typeof range>;
+
+export interface ChangeList {
+  files: FileChange[];
+  /** The range that was asked for, with `to` settled where it is a checkpoint. */
+  range: Range;
+  hasRepository: boolean;
+  uncommittable: LeftOut[];
+}
+
+const path = z.string().min(1);
+
+export const changesCommands = {
+  'changes.list': command({ project, range }).returns<ChangeList>(),
+  /** `patch` is missing when it is too long to show. */
+  'changes.patch': command({ project, range, path }).returns<{ patch?: string }>(),
+  /** Puts a file back as it was at the start of the range. Gives the range whose revert undoes that. */
+  'changes.revert': command({ project, range, path }).returns<Range>(),
+  'changes.commit': command({
+    project,
+    message: z.string().trim().min(1),
+    paths: z.array(path).min(1),
+  }).returns<{
+    commit?: string;
+    leftOut: LeftOut[];
+  }>(),
+  'changes.createRepository': command({ project }),
+};
 
 export interface ChangesPushes {}

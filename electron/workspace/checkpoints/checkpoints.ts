@@ -58,6 +58,11 @@ export class Checkpoints {
     });
   }
 
+  /** Whether the last checkpoint taken has this file. */
+  holds(file: string): boolean {
+    return this.#latest?.files.has(file) ?? false;
+  }
+
   /** Without `to`, up to the files as they are now. */
   async changes(from: string, to?: string): Promise<FileChange[]> {
     const target = to ?? (await this.take());

@@ -1,18 +1,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { LeftOut } from '#shared/ipc/changes';
 import { entryAt, isAmong } from '../files/confinement';
 import { OwnFolders } from '../files/own-folders';
 import { lookUp, readStatus } from '../git/git-facts';
 import { feed, type Git, splitNul, withIndex } from '../git/safe-git';
 import type { EarlierChanges } from './earlier-changes';
 import { filteredFiles, NEEDS_FILTER, objectionToContent, objectionToName } from './uncommittable';
-
-export interface LeftOut {
-  path: string;
-  /** Completes a sentence that starts with the path. */
-  reason: string;
-}
 
 export interface DraftOptions {
   message: string;

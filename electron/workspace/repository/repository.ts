@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { FileChange } from '#shared/ipc/changes';
+import type { FileChange, LeftOut } from '#shared/ipc/changes';
 import { SetupError } from '../../support/setup-error';
 import { entryAt, HARNESS_PATHS, isAmong } from '../files/confinement';
 import { isInDependencyFolder } from '../files/dependency-folders';
@@ -18,7 +18,7 @@ import {
 import { copyIndex } from '../git/index-file';
 import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, safeGit } from '../git/safe-git';
-import { type Draft, draftCommit, type LeftOut, workbench } from './draft';
+import { type Draft, draftCommit, workbench } from './draft';
 import { EarlierChanges } from './earlier-changes';
 import { DEFAULT_EXCLUDES, filteredFiles, NEEDS_FILTER, objectionToName } from './uncommittable';
 

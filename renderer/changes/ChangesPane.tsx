@@ -1,0 +1,151 @@
+import { FileDiff, GitBranch, GitCommitHorizontal, RefreshCw } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { ChangeList, Range } from '#shared/ipc/changes';
+import { invoke } from '../state/bridge';
+import { useActiveView } from '../state/session-views';
+import { Button, EmptyState, IconButton, Notice, Segmented, Select, Spacer, Spinner, Toolbar } from '../ui';
+import { CommitDialog } from './CommitDialog';
+import { FileList, Totals } from './FileList';
+import { turnsOf } from './turns';
+import { useChanges } from './use-changes';
+import styles from './Changes.module.css';
+
+const SCOPES = [
+  { value: 'turn', label: 'Turn' },
+  { value: 'session', label: 'Session' },
+  { value: 'tree', label: 'Uncommitted' },
+] as const;
+type Scope = (typeof SCOPES)[number]['value'];
+
+const MAX_TURN_LABEL_CHARS = 60;
+
+export function ChangesPane({ project }: { project: string }): ReactNode {
+  const items = useActiveView(project, (view) => view.items);
+  const turns = useMemo(() => turnsOf(items), [items]);
+  const [chosenScope, setScope] = useState<Scope>();
+  const [chosenTurn, setTurn] = useState<string>();
+  const [isCommitting, setCommitting] = useState(false);
+
+  const scope = chosenScope ?? (turns.length > 0 ? 'session' : 'tree');
+  const turn = turns.find(({ key }) => key === chosenTurn) ?? turns.at(-1);
+  const ranges: Record<Scope, Range | undefined> = {
+    turn: turn?.range,
+    session: turns[0] && { from: turns[0].range.from },
+    tree: {},
+  };
+  const range = ranges[scope];
+  const { list, error, version, refresh } = useChanges(project, range);
+  const turnOptions = turns.map(({ key, text }, index) => ({
+    value: key,
+    label: `${index + 1}. ${text.slice(0, MAX_TURN_LABEL_CHARS)}`,
+  }));
+
+  return (
+    <section className={styles.pane} aria-label="Changes">
+      <Toolbar>
+        <Segmented label="Changes to show" value={scope} options={SCOPES} onChange={setScope} />
+        {scope === 'turn' && turn && (
+          <div className={styles.turn}>
+            <Select
+              label="Turn"
+              variant="ghost"
+              size="sm"
+              value={turn.key}
+              options={turnOptions.toReversed()}
+              onChange={(key) => setTurn(key === turns.at(-1)?.key ? undefined : key)}
+            />
+          </div>
+        )}
+        {scope !== 'turn' && list && <Totals files={list.files} />}
+        <Spacer />
+        <IconButton icon={RefreshCw} label="Refresh" size="sm" onClick={refresh} />
+        <Button
+          size="sm"
+          icon={GitCommitHorizontal}
+          disabled={!list?.hasRepository}
+          onClick={() => setCommitting(true)}
+        >
+          Commit…
+        </Button>
+      </Toolbar>
+      {error ? (
+        <div className={styles.notice}>
+          <Notice
+            tone="danger"
+            actions={
+              <Button size="sm" onClick={refresh}>
+                Try again
+              </Button>
+            }
+          >
+            {error}
+          </Notice>
+        </div>
+      ) : (
+        <FileList
+          key={`${scope} ${range?.from}`}
+          project={project}
+          list={list}
+          version={version}
+          onReverted={refresh}
+        >
+          <NoFiles
+            project={project}
+            scope={scope}
+            isLoading={range !== undefined && !list}
+            list={list}
+            refresh={refresh}
+          />
+        </FileList>
+      )}
+      {isCommitting && (
+        <CommitDialog
+          project={project}
+          suggested={list?.files ?? []}
+          onClose={() => {
+            setCommitting(false);
+            refresh();
+          }}
+        />
+      )}
+    </section>
+  );
+}
+
+interface NoFilesProps {
+  project: string;
+  scope: Scope;
+  isLoading: boolean;
+  list?: ChangeList;
+  refresh: () => void;
+}
+
+function NoFiles({ project, scope, isLoading, list, refresh }: NoFilesProps): ReactNode {
+  if (isLoading) {
+    return (
+      <div className={styles.waiting}>
+        <Spinner label="Reading the changes" />
+      </div>
+    );
+  }
+  if (scope === 'tree' && !list?.hasRepository) {
+    const create = () => void invoke('changes.createRepository', { project }).then(refresh);
+    return (
+      <EmptyState
+        icon={GitBranch}
+        title="This folder has no git repository"
+        action={<Button onClick={create}>Create a repository</Button>}
+      >
+        You need one to commit. Turn, Session and rewind work without it.
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState
+      icon={FileDiff}
+      title={scope === 'tree' ? 'Everything is committed' : `No changes in this ${scope}`}
+    >
+      Ask the agent for a change, then review it here: comment on a line, revert a file or commit.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,93 @@
+import { useState, type ReactNode } from 'react';
+import type { ChangeList, FileChange, Range } from '#shared/ipc/changes';
+import { invoke } from '../state/bridge';
+import { Button, formatCount, Notice } from '../ui';
+import { FileSection, LineCounts } from './FileSection';
+import styles from './Changes.module.css';
+
+const FILES_PER_PAGE = 100;
+const FILES_OPEN_AT_FIRST = 15;
+
+interface FileListProps {
+  project: string;
+  list?: ChangeList;
+  version: string;
+  onReverted: () => void;
+  /** Shown while there are no files. */
+  children: ReactNode;
+}
+
+export function FileList({ project, list, version, onReverted, children }: FileListProps): ReactNode {
+  const [limit, setLimit] = useState(FILES_PER_PAGE);
+  const [reverts, setReverts] = useState<{ path: string; undo: Range }[]>([]);
+  const lastRevert = reverts.at(-1);
+
+  async function revert(path: string, range: Range) {
+    const undo = await invoke('changes.revert', { project, range, path });
+    setReverts((earlier) => [...earlier, { path, undo }]);
+    onReverted();
+  }
+
+  async function undo(reverted: { path: string; undo: Range }) {
+    await invoke('changes.revert', { project, range: reverted.undo, path: reverted.path });
+    setReverts((all) => all.filter((other) => other !== reverted));
+    onReverted();
+  }
+
+  return (
+    <>
+      {list?.files.length ? (
+        <div className={styles.files}>
+          {list.files.slice(0, limit).map((file, index) => (
+            <FileSection
+              key={file.path}
+              project={project}
+              range={list.range}
+              file={file}
+              version={version}
+              mayStartOpen={index < FILES_OPEN_AT_FIRST}
+              onRevert={() => void revert(file.path, list.range)}
+            />
+          ))}
+          {list.files.length > limit && (
+            <Button variant="ghost" className={styles.more} onClick={() => setLimit(limit * 4)}>
+              Show more ({formatCount(list.files.length - limit, 'file')} left)
+            </Button>
+          )}
+        </div>
+      ) : (
+        children
+      )}
+      {lastRevert && (
+        <div className={styles.notice}>
+          <Notice
+            actions={
+              <>
+                <Button size="sm" onClick={() => void undo(lastRevert)}>
+                  Undo
+                </Button>
+                <Button size="sm" variant="ghost" onClick={() => setReverts([])}>
+                  Dismiss
+                </Button>
+              </>
+            }
+          >
+            Reverted {lastRevert.path}.
+          </Notice>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Totals({ files }: { files: FileChange[] }): ReactNode {
+  if (files.length === 0) return null;
+  const sum = (kind: 'added' | 'removed') =>
+    files.reduce((total, { lines }) => total + (lines?.[kind] ?? 0), 0);
+  return (
+    <span className={styles.totals}>
+      {formatCount(files.length, 'file')}
+      <LineCounts added={sum('added')} removed={sum('removed')} />
+    </span>
+  );
+}
