@@ -80,6 +80,8 @@ export interface TurnOutcome {
   status: TurnStatus;
   /** The final reply, or the cause of any other ending. */
   text: string;
+  /** The turn failed because of the model service or the account, and not because of its work. */
+  isOutage?: boolean;
 }
 
 /** What a compaction hands from one context window to the next. */

@@ -32,10 +32,13 @@ async function run(folder: string, flags: RunFlags, context: CommandContext): Pr
 
   const budget = new Budget(flags.maxCost);
   const attachments = mentionedFiles(project, flags.prompt);
-  const outcome = await session.send({ author: 'user', text: flags.prompt, attachments }, { budget });
+  const { status, text } = await session.send(
+    { author: 'user', text: flags.prompt, attachments },
+    { budget },
+  );
   const cost = `$${budget.spentUsd.toFixed(2)}`;
   output.line(`\n${cost} spent. Go on with --resume ${session.id}`, 'dim');
-  return { ...outcome, session: session.id, costUsd: budget.spentUsd };
+  return { status, text, session: session.id, costUsd: budget.spentUsd };
 }
 
 export function addRunCommand(program: Command, perform: Perform): void {

@@ -100,6 +100,6 @@ export function handoverText(conversation: Conversation, parts: HandoverParts): 
     'What you were asked, in the original words and oldest first. Constraints still hold; the summary says which requests are done.',
     ...carriedRequests(requests, parts.windowTokens),
     `<summary>\n${clip(parts.summary, summaryTokens(parts.windowTokens) * BYTES_PER_TOKEN)}\n</summary>`,
-    describeMemory(conversation.memory, [...conversation.filesWritten]),
+    describeMemory(conversation),
   ].join('\n\n');
 }

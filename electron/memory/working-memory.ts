@@ -4,8 +4,16 @@ const MAX_FILES_NAMED = 40;
 
 export const EMPTY_MEMORY: WorkingMemory = { task: '', plan: [], notes: [] };
 
-/** The working memory as a model reads it. `filesTouched` is oldest first. */
-export function describeMemory({ task, plan, notes }: WorkingMemory, filesTouched: string[] = []): string {
+/** The working memories of a project's sessions. Relevo keeps the files; the model and the user, the rest. */
+export interface Memories {
+  memoryOf(sessionId: string): { memory: WorkingMemory; filesWritten: ReadonlySet<string> };
+  remember(sessionId: string, memory: WorkingMemory): void;
+}
+
+/** The working memory as a model reads it. */
+export function describeMemory({ memory, filesWritten }: ReturnType<Memories['memoryOf']>): string {
+  const { task, plan, notes } = memory;
+  const filesTouched = [...filesWritten];
   const sections = [
     task && `Task: ${task}`,
     plan.length > 0 && `Plan:\n${plan.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${text}`).join('\n')}`,

@@ -59,7 +59,7 @@ export class Project implements AsyncDisposable {
     this.#outputs = new SavedOutputs(projectFolder);
     this.store = new SessionStore(host.database, id);
     this.workspace = new Workspace({ root, projectFolder, dataFolder });
-    this.checkpoints = new Checkpoints({ root, projectFolder });
+    this.checkpoints = new Checkpoints({ root, projectFolder, dataFolder });
     this.permissions = new Permissions({
       ...options,
       projectFolder,

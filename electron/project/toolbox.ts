@@ -1,4 +1,3 @@
-import { describeMemory } from '../memory/working-memory';
 import { delegateTool } from '../subagents/delegate';
 import { askUserTool } from '../tools/ask-user';
 import { browserTool } from '../tools/browser';
@@ -56,18 +55,8 @@ export function agentTools(parts: Parts): Tool[] {
       resolveFile: (file) => workspace.resolve(file, 'read'),
       app: proof.app,
     }),
-    updateMemoryTool({
-      memoryOf: (id) => sessions.get(id).log.conversation.memory,
-      remember: (id, memory) => sessions.get(id).log.record({ type: 'memory_changed', memory }),
-    }),
-    delegateTool({
-      children: sessions,
-      readingTools: reading,
-      describeMemory(id) {
-        const { memory, filesWritten } = sessions.get(id).log.conversation;
-        return describeMemory(memory, [...filesWritten]);
-      },
-    }),
+    updateMemoryTool(sessions),
+    delegateTool({ children: sessions, readingTools: reading, memories: sessions }),
     askUserTool({ permissions }),
     ...proof.tools,
   ];

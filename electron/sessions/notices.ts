@@ -21,14 +21,15 @@ function modeFacts({ window }: Conversation, { permissions: { mode } }: SessionS
   return isKnown ? [] : [{ key: `mode:${mode}`, text: MODE_NOTICES[mode] }];
 }
 
-function memoryFacts({ memory, memoryEditedSeq, window }: Conversation): Fact[] {
+function memoryFacts(conversation: Conversation): Fact[] {
+  const { memoryEditedSeq, window } = conversation;
   // A handover already holds the memory as it was when the window opened.
   const isInHandover = window.opening?.handover && window.opening.seq > memoryEditedSeq;
   if (memoryEditedSeq === 0 || isInHandover) return [];
   return [
     {
       key: `memory:${memoryEditedSeq}`,
-      text: `The user edited your working memory.\n${describeMemory(memory)}`,
+      text: `The user edited your working memory.\n${describeMemory(conversation)}`,
     },
   ];
 }

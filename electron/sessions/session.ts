@@ -5,6 +5,7 @@ import { LimitReached, type TurnLimits } from '../agent/limits';
 import { partsOfMessage } from '../context/context-window';
 import { tokensOfParts } from '../context/tokens';
 import { tryLock } from '../memory/process-lock';
+import { ModelFailure } from '../model/model';
 import { unlessAborted } from '../support/abort';
 import { SetupError } from '../support/setup-error';
 import { RunningTurn, windowTokensOf } from './running-turn';
@@ -169,7 +170,8 @@ export class Session {
     } catch (error) {
       if (turn.signal.aborted) return { status: 'interrupted', text: 'Stopped.' };
       const status = error instanceof LimitReached ? 'limit' : 'failed';
-      return { status, text: this.#services.redact(errorMessage(error)) };
+      const text = this.#services.redact(errorMessage(error));
+      return error instanceof ModelFailure ? { status, text, isOutage: true } : { status, text };
     }
   }
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import type { LiveEvent, LoggedEvent, SessionSummary, TurnOutcome } from '#shared/events';
+import type { LiveEvent, LoggedEvent, SessionSummary, TurnOutcome, WorkingMemory } from '#shared/events';
 import type { SessionSnapshot } from '#shared/ipc/session';
 import { tryLock } from '../memory/process-lock';
+import type { Memories } from '../memory/working-memory';
 import type { Children, ChildSpec } from '../subagents/children';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
@@ -11,7 +12,7 @@ import type { ChildRole, SessionServices } from './services';
 import { lockFileOf, Session, UNTITLED } from './session';
 
 /** One project's sessions. */
-export class Sessions implements Children, AsyncDisposable {
+export class Sessions implements Children, Memories, AsyncDisposable {
   readonly events = new Emitter<{ session: string; event: LoggedEvent | LiveEvent }>();
   /** The list, or whether any session is running. */
   readonly changed = new Emitter();
@@ -57,6 +58,14 @@ export class Sessions implements Children, AsyncDisposable {
     const running = [...this.#running].find((session) => session.id === id);
     const events = this.#services.store.events(this.summary(id).id);
     return { events, activity: running?.activity ?? { kind: 'idle' }, queue: running?.queue ?? [] };
+  }
+
+  memoryOf(id: string): ReturnType<Memories['memoryOf']> {
+    return this.get(id).log.conversation;
+  }
+
+  remember(id: string, memory: WorkingMemory): void {
+    this.get(id).log.record({ type: 'memory_changed', memory });
   }
 
   rename(id: string, title: string): void {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeMemory, type Memories } from '../memory/working-memory';
 import { SUBAGENT_INSTRUCTIONS } from '../prompt/prompts';
 import { Semaphore } from '../support/semaphore';
 import { defineTool, type Tool } from '../tools/tool';
@@ -15,14 +16,10 @@ interface Options {
   children: Children;
   /** All that a child gets. `delegate` is not among them, which keeps the depth at one. */
   readingTools: Tool[];
-  describeMemory: (sessionId: string) => string;
+  memories: Memories;
 }
 
-export function delegateTool({
-  children,
-  readingTools,
-  describeMemory,
-}: Options): Tool<z.infer<typeof input>> {
+export function delegateTool({ children, readingTools, memories }: Options): Tool<z.infer<typeof input>> {
   const places = new Semaphore(MAX_AT_ONCE);
   return defineTool({
     name: 'delegate',
@@ -42,7 +39,12 @@ export function delegateTool({
               kind: 'subagent',
               instructions: SUBAGENT_INSTRUCTIONS,
               text: task,
-              attachments: [{ label: "The agent's working memory", text: describeMemory(call.sessionId) }],
+              attachments: [
+                {
+                  label: "The agent's working memory",
+                  text: describeMemory(memories.memoryOf(call.sessionId)),
+                },
+              ],
               tools: readingTools,
               maxSteps: MAX_STEPS,
               maxTokens: MAX_TOKENS,

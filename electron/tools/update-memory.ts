@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { WorkingMemory } from '#shared/events';
+import type { Memories } from '../memory/working-memory';
 import { defineTool, type Tool } from './tool';
 
 /** The memory is carried whole into every new window, so it has to stay small. */
@@ -11,11 +11,6 @@ const input = z.strictObject({
   notes: z.array(z.string()).optional(),
 });
 
-interface Memories {
-  memoryOf(sessionId: string): WorkingMemory;
-  remember(sessionId: string, memory: WorkingMemory): void;
-}
-
 export function updateMemoryTool(memories: Memories): Tool<z.infer<typeof input>> {
   return defineTool({
     name: 'update_memory',
@@ -26,7 +21,7 @@ export function updateMemoryTool(memories: Memories): Tool<z.infer<typeof input>
     prepare: (changes, { sessionId }) => ({
       access: [],
       async run() {
-        const { task, plan, notes } = memories.memoryOf(sessionId);
+        const { task, plan, notes } = memories.memoryOf(sessionId).memory;
         const memory = {
           task: changes.task ?? task,
           plan: changes.plan ?? plan,

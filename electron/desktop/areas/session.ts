@@ -49,11 +49,10 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   const sessionOf = ({ project, session }: Named): Session => desk.project(project).sessions.get(session);
   /** For commands that make a request, which must not start without a key. */
   const connected = (named: Named): Session => (desk.host.connection(), sessionOf(named));
-  function idleCheckpoints({ project }: Named): Project['checkpoints'] {
-    const { sessions, checkpoints } = desk.project(project);
-    if (sessions.isBusy)
-      throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
-    return checkpoints;
+  function idleFiles({ project }: Named): Parameters<typeof rewind>[1] {
+    const { isBusy, checkpoints } = desk.project(project);
+    if (isBusy) throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
+    return { checkpoints, warn: (message) => desk.host.warn(message) };
   }
 
   return {
@@ -85,8 +84,8 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       },
       'session.search': ({ project, query }) => desk.project(project).store.search(query),
       'session.export': ({ project, session }) => exportTranscript(desk, desk.project(project), session),
-      'session.rewind': (input) => rewind(sessionOf(input), idleCheckpoints(input), input),
-      'session.undoRewind': (named) => undoRewind(sessionOf(named), idleCheckpoints(named)),
+      'session.rewind': (input) => rewind(sessionOf(input), idleFiles(input), input),
+      'session.undoRewind': (named) => undoRewind(sessionOf(named), idleFiles(named)),
       'session.fork': ({ project, session, seq }) => desk.project(project).sessions.fork(session, seq),
       'session.findFiles': ({ project, query }) => desk.project(project).workspace.findFiles(query),
     },

@@ -1,0 +1,108 @@
+// The real engine without Electron, for unit tests: SQLite, git, the file tools and the SDK against the stand-in.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { settingsSchema } from '#shared/settings';
+import { SavedOutputs } from '../../electron/context/saved-outputs';
+import { openDatabase } from '../../electron/memory/database';
+import { SessionStore } from '../../electron/memory/session-store';
+import { AnthropicService } from '../../electron/model/anthropic-service';
+import { Permissions } from '../../electron/permissions/permissions';
+import { Sessions } from '../../electron/sessions/sessions';
+import { PictureStore } from '../../electron/storage/picture-store';
+import { delegateTool } from '../../electron/subagents/delegate';
+import { askUserTool } from '../../electron/tools/ask-user';
+import { readFileTool } from '../../electron/tools/read-file';
+import { updateMemoryTool } from '../../electron/tools/update-memory';
+import { writeFileTool } from '../../electron/tools/write-file';
+import { Checkpoints } from '../../electron/workspace/checkpoints/checkpoints';
+import { Workspace } from '../../electron/workspace/workspace';
+import { Folder } from './folder';
+import { Model } from './model';
+import { API_KEY } from './stand-in/server';
+
+export function scratchFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'relevo-unit-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+export const message = (text: string) => ({ author: 'user' as const, text, attachments: [] });
+
+export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settings: chosen = {} } = {}) {
+  const scratch = scratchFolder();
+  const folder = new Folder(path.join(scratch, 'project'), files);
+  const dataFolder = path.join(scratch, 'data');
+  const folders = { root: folder.root, dataFolder, projectFolder: path.join(dataFolder, 'project') };
+  fs.mkdirSync(folders.projectFolder, { recursive: true });
+  const warnings: string[] = [];
+  const warn = (text) => void warnings.push(text);
+  const database = openDatabase(dataFolder, warn);
+  const workspace = new Workspace(folders);
+  const permissions = new Permissions({
+    ...folders,
+    mode: mode as any,
+    attended: true,
+    isTrusted: () => true,
+  });
+  const settings = settingsSchema.parse(chosen);
+  const readFile = readFileTool({
+    workspace,
+    savePicture: () => Promise.reject(new Error('Needs Electron.')),
+  });
+  const services = {
+    store: new SessionStore(database, 'project'),
+    locksFolder: path.join(dataFolder, 'locks'),
+    service: new AnthropicService(() => ({ apiKey: API_KEY, baseUrl }), new PictureStore(dataFolder)),
+    workspace,
+    permissions,
+    checkpoints: new Checkpoints(folders),
+    outputs: new SavedOutputs(folders.projectFolder),
+    settings: () => settings,
+    tools: () => tools,
+    beforeTurn: async () => {},
+    redact: (text) => text,
+    warn,
+  };
+  const sessions: Sessions = new Sessions(services);
+  const tools = [
+    readFile,
+    writeFileTool({ workspace }),
+    askUserTool({ permissions }),
+    updateMemoryTool(sessions),
+    delegateTool({ children: sessions, readingTools: [readFile], memories: sessions }),
+  ];
+  onTestFinished(async () => {
+    await sessions[Symbol.asyncDispose]();
+    database.close();
+  });
+  return {
+    ...services,
+    folder,
+    database,
+    sessions,
+    settings,
+    warnings,
+    restart: () => new Sessions(services),
+  };
+}
+
+/** An engine with one session, whose model the test plays. */
+export async function openSession(options?: Parameters<typeof openEngine>[1] & { contextTokens?: number }) {
+  const model = await Model.start({ contextTokens: options?.contextTokens });
+  onTestFinished(() => model.close());
+  const engine = openEngine(model.url, options);
+  return { ...engine, model, session: engine.sessions.create() };
+}
+
+/** Resolves with the first value of an emitter that passes `test`. */
+export function when(emitter, test: (value: any) => unknown): Promise<any> {
+  return new Promise((resolve) => {
+    const listener = emitter.on((value) => {
+      if (!test(value)) return;
+      listener[Symbol.dispose]();
+      resolve(value);
+    });
+  });
+}
