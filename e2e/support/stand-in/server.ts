@@ -1,7 +1,7 @@
 // A stand-in for the Messages API on loopback. It is the only part of the product that tests replace.
 import { once } from 'node:events';
 import http from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { PromptCache, readPrompt } from './prompt';
 import { checkPrompt, checkShape, signThinking } from './rules';
 
@@ -24,6 +24,7 @@ export interface Request {
   body: any;
   purpose: string;
   tokens: number;
+  arrivedAt: number;
   usage: { input_tokens: number; cache_creation_input_tokens: number; cache_read_input_tokens: number };
   /** The ids of the calls in the reply that it got. */
   callIds: string[];
@@ -107,7 +108,9 @@ export async function startStandIn(
       return sendError(response, { status: 404, type: 'not_found_error', message: 'Not found' });
     }
 
-    const body: any = await json(incoming);
+    const received = await text(incoming);
+    const arrivedAt = performance.now();
+    const body = JSON.parse(received);
     let prompt;
     try {
       checkShape(body);
@@ -122,6 +125,7 @@ export async function startStandIn(
     const request: Request = {
       body,
       purpose,
+      arrivedAt,
       tokens: prompt.at(-1).tokens,
       usage: cache.usageOf(body.model, prompt),
       callIds: [],
