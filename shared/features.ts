@@ -9,6 +9,9 @@ export const PROGRESS_FILE = 'claude-progress.txt';
 export const MAX_FEATURES = 20_000;
 const MAX_WORKERS = 16;
 
+export const DATA_WARNING =
+  'Checks use the app as a person would, so they will add to and change its data. Make sure that it runs on data you can spare.';
+
 export const FEATURE_STATUSES = ['failing', 'claimed', 'proven', 'regressed', 'flaky', 'parked'] as const;
 export type FeatureStatus = (typeof FEATURE_STATUSES)[number];
 
@@ -110,8 +113,18 @@ export interface Verdict {
   output?: string;
 }
 
-export const approvalSchema = z.object({ by: z.enum(['reviewer', 'user']), reason: z.string() });
-export type Approval = z.infer<typeof approvalSchema>;
+export function observationsOf(verdict: Verdict): string[] {
+  return [
+    ...verdict.dialogs.map(({ kind, message }) => `Dialog (${kind}): ${message}`),
+    ...verdict.consoleErrors.map((line) => `Console error: ${line}`),
+    ...verdict.failedRequests.map((line) => `Failed request: ${line}`),
+  ];
+}
+
+export interface Approval {
+  by: 'reviewer' | 'user';
+  reason: string;
+}
 
 /** The verdict that proved a feature with its present check. */
 export interface ProofRecord {

@@ -3,6 +3,7 @@ import type { Host } from '../project/host';
 import type { Perform } from './context';
 import { perform, WRONG_USAGE_STATUS } from './perform';
 import { addRunCommand } from './run';
+import { addVerifyCommand } from './verify';
 
 interface Ways {
   version: string;
@@ -26,7 +27,7 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     .showHelpAfterError('Run "relevo --help" for usage.')
     .exitOverride()
     .action((folder: string | undefined) => ways.openWindow(folder));
-  for (const add of [addRunCommand]) add(program, performAndExit);
+  for (const add of [addRunCommand, addVerifyCommand]) add(program, performAndExit);
 
   try {
     await program.parseAsync(args, { from: 'user' });

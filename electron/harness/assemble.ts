@@ -9,6 +9,7 @@ import type { Workspace } from '../workspace/workspace';
 import { AppHost } from './app/app-host';
 import { Commands } from './app/commands';
 import { Secrets, type SecretStore } from './app/secrets';
+import { Trees } from './app/trees';
 import { CheckRunner } from './checks/check-runner';
 import { Prover } from './checks/prover';
 import { Replayer } from './checks/replayer';
@@ -38,7 +39,8 @@ export interface ProofOptions {
   reviews(): boolean;
 }
 
-export type ProofParts = ToolParts & ProofOptions & { evidence: EvidenceStore; displaced: DisplacedStore };
+export type ProofParts = ToolParts &
+  ProofOptions & { trees: Trees; evidence: EvidenceStore; displaced: DisplacedStore };
 
 /** Builds the parts from the bottom up: what is stored, the running app, replays, and judgement. */
 export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): ProofParts {
@@ -50,7 +52,16 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
   const agentProcesses = (): ReturnType<Shell['processes']> =>
     shell.processes().filter(({ owner, isAlive }) => owner === 'agent' && isAlive);
   const files = new ProtectedFiles({ root, ledger, displaced, agentProcesses });
-  const stored = { ...options, ledger, evidence, displaced, files, phase: new Phase(root, files, ledger) };
+  const trees = new Trees(root, options.checkpoints);
+  const stored = {
+    ...options,
+    trees,
+    ledger,
+    evidence,
+    displaced,
+    files,
+    phase: new Phase(root, files, ledger),
+  };
 
   const secrets = new Secrets(options.vault, options.projectId);
   const app = { ...stored, secrets, commands: new Commands(shell, options.permissions) };

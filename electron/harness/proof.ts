@@ -1,4 +1,7 @@
-import type { Waiting } from '#shared/features';
+import fs from 'node:fs';
+import path from 'node:path';
+import { FEATURE_LIST_FILE, type Waiting } from '#shared/features';
+import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
@@ -10,8 +13,10 @@ import { assemble, type ProofOptions, type ProofParts } from './assemble';
 import { inlineFlows, mapStrings, placeholderFiller, secretNamesIn } from './checks/expand';
 import type { ReplayOptions, ReplayReport } from './checks/replayer';
 import { scriptsNamedBy } from './checks/scripts';
+import { detailOf } from './features/detail';
 import type { FeatureBook } from './features/feature-book';
 import { UserEdits } from './features/user-edits';
+import { CHECKS_FOLDER, SETTINGS_FILE } from './files/project-files';
 import type { Phase } from './state/phase';
 import { addFeaturesTool } from './tools/add-features';
 import { configureAppTool } from './tools/configure-app';
@@ -20,6 +25,7 @@ import { parkFeatureTool } from './tools/park-feature';
 import { saveFlowTool } from './tools/save-flow';
 import { verifyFeatureTool } from './tools/verify-feature';
 
+const WATCH_INTERVAL_MS = 700;
 const TOOLS = [
   listFeaturesTool,
   addFeaturesTool,
@@ -119,6 +125,28 @@ export class Proof implements AsyncDisposable {
   /** Throws an AppFailure when the app does not run. */
   replayAll(options: ReplayOptions): Promise<ReplayReport> {
     return this.#parts.replayer.replayAll(options);
+  }
+
+  /** Whether the user has yet to be warned that checks will change the app's data. */
+  get owesWarning(): boolean {
+    return this.#parts.stage.owesWarning;
+  }
+
+  detailOf(key: string): Promise<FeatureDetail> {
+    return detailOf(key, this.#parts);
+  }
+
+  /** Makes `changed` also tell of an editor's and other processes' changes. */
+  watch(): Disposable {
+    const { root, ledger } = this.#parts;
+    const files = [FEATURE_LIST_FILE, CHECKS_FOLDER, SETTINGS_FILE].map((name) => path.join(root, name));
+    const listener = (): void => this.changed.emit();
+    const watches = new DisposableStack();
+    for (const file of [...files, ledger.file]) {
+      fs.watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
+      watches.defer(() => fs.unwatchFile(file, listener));
+    }
+    return watches;
   }
 
   waiting(): Waiting {

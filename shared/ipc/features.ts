@@ -1,3 +1,93 @@
-export const featureCommands = {};
+import { z } from 'zod';
+import {
+  type CheckBody,
+  type Feature,
+  type FeatureCounts,
+  type FeatureRow,
+  type FeatureStatus,
+  newFeatureSchema,
+  type ProofRecord,
+  secretNameSchema,
+  type Verdict,
+  type Waiting,
+} from '../features';
+import { command, project } from './command';
 
-export interface FeaturePushes {}
+const key = z.string();
+
+export interface FeatureOverview {
+  rows: FeatureRow[];
+  waiting: Waiting;
+  /** Why the list or a check cannot be read, with its file and line. */
+  fault?: string;
+  /** The user has yet to hear that checks will change the app's data. */
+  owesWarning: boolean;
+  /** The replay that the user started, while it runs. */
+  replay?: { done: number; total: number };
+}
+
+export interface FeatureDetail {
+  number: number;
+  status: FeatureStatus;
+  feature: Feature;
+  /** The saved check or, with no `checkPath`, the last one that the agent tried. */
+  check?: CheckBody;
+  checkPath?: string;
+  author?: string;
+  proof?: ProofRecord;
+  latest?: Verdict;
+  objection?: string;
+  parked?: string;
+  attempts: number;
+  costUsd: number;
+  /** The files that changed between the checkpoints before the work and at the proof. */
+  work?: { from: string; to: string; files: string[] };
+  /** Scripts of a command check that differ from their accepted text. */
+  changedScripts: { name: string; patch: string }[];
+}
+
+export const featureCommands = {
+  'features.overview': command({ project }).returns<FeatureOverview>(),
+  /** Undefined with no list, or an unreadable one. */
+  'features.counts': command({ project }).returns<FeatureCounts | undefined>(),
+  'features.detail': command({ project, key }).returns<FeatureDetail>(),
+  /** One file of a detail's `work`. Empty when it is too long to show. */
+  'features.patch': command({
+    project,
+    from: z.string(),
+    to: z.string(),
+    path: z.string(),
+  }).returns<string>(),
+  /** Adds a feature or, given its `key`, edits one. Gives its key from now on. */
+  'features.save': command({
+    project,
+    key: key.optional(),
+    feature: newFeatureSchema.extend({ browser: z.boolean() }),
+  }).returns<string>(),
+  /** `to` is the new index. */
+  'features.move': command({ project, key, to: z.int().min(0) }),
+  'features.remove': command({ project, key }),
+  'features.unpark': command({ project, key }),
+  /** Replays one feature's check in the visible browser or, with no `key`, every saved check out of sight. */
+  'features.replay': command({ project, key: key.optional() }).returns<
+    { passed: number; failed: number } | undefined
+  >(),
+  'features.stopReplay': command({ project }),
+  'features.acceptScripts': command({ project, key }),
+  'features.answerProposals': command({ project, descriptions: z.array(z.string()), accept: z.boolean() }),
+  'features.answerDisplaced': command({ project, id: z.string(), takeBack: z.boolean() }),
+  /** Names only: a value never comes back to the window. */
+  'features.secrets': command({ project }).returns<{ names: string[]; hasKeyring: boolean }>(),
+  /** With no value, removes the secret. */
+  'features.setSecret': command({
+    project,
+    name: secretNameSchema,
+    value: z.string().min(1).max(50_000).optional(),
+  }),
+};
+
+export interface FeaturePushes {
+  'features.changed': { project: string };
+  /** Checks are about to change the data of an app that Relevo did not create. */
+  'features.warned': { project: string; text: string };
+}

@@ -1,32 +1,30 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AppSettings } from '#shared/features';
-import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
 import { AppFailure } from './app-failure';
 import { type AppParts, AppServer, startCommandOf } from './app-server';
 import { startServices } from './services';
-import { isSameApp } from './trees';
+import type { Trees } from './trees';
 
 /** Keeps the app running on the project's present code. */
 export class AppHost {
   readonly main: AppServer;
-  readonly #parts: AppParts & { checkpoints: Checkpoints };
+  readonly #parts: AppParts & { trees: Trees };
   #startedFrom?: { tree: string; surroundings: string };
   #services?: string;
 
-  constructor(parts: AppParts & { checkpoints: Checkpoints }) {
+  constructor(parts: AppParts & { trees: Trees }) {
     this.#parts = parts;
     this.main = new AppServer(parts, 'app');
   }
 
   /** Starts the app anew unless it is up and nothing has changed. Gives the checkpoint that it runs. */
   async ensure(settings: AppSettings, signal: AbortSignal): Promise<{ tree: string; stopped: number[] }> {
-    const { checkpoints, root } = this.#parts;
+    const { trees, root } = this.#parts;
     const surroundings = this.#surroundings(settings);
-    const tree = await checkpoints.take();
+    const tree = await trees.current();
     const former = this.#startedFrom;
-    const isCurrent =
-      former?.surroundings === surroundings && (await isSameApp(checkpoints, former.tree, tree));
+    const isCurrent = former?.surroundings === surroundings && (await trees.holdSameApp(former.tree, tree));
     if (isCurrent && (await this.main.isUp())) {
       this.#startedFrom = { tree, surroundings };
       return { tree, stopped: [] };
@@ -39,7 +37,7 @@ export class AppHost {
     }
     await this.main.restart(settings, signal);
     // Taken again, since starting may have written a lock file or the like.
-    this.#startedFrom = { tree: await checkpoints.take(), surroundings: this.#surroundings(settings) };
+    this.#startedFrom = { tree: await trees.current(), surroundings: this.#surroundings(settings) };
     return { tree: this.#startedFrom.tree, stopped };
   }
 

@@ -1,14 +1,36 @@
-import { FEATURE_LIST_FILE, PROGRESS_FILE, RELEVO_FOLDER } from '#shared/features';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { FEATURE_LIST_FILE, PROGRESS_FILE } from '#shared/features';
 import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
+import { CHECKS_FOLDER } from '../files/project-files';
+
+const NESTED_REPOSITORIES = ['*/.git', '{apps,packages,services}/*/.git'];
 
 /** Relevo's own bookkeeping, which changes nothing about the app. */
 export function isBookkeeping(path: string): boolean {
-  return path === FEATURE_LIST_FILE || path === PROGRESS_FILE || path.startsWith(`${RELEVO_FOLDER}/checks/`);
+  return path === FEATURE_LIST_FILE || path === PROGRESS_FILE || path.startsWith(`${CHECKS_FOLDER}/`);
 }
 
-/** Whether two checkpoints hold the same app. One that has been pruned counts as different. */
-export async function isSameApp(checkpoints: Checkpoints, from: string, to: string): Promise<boolean> {
-  if (from === to) return true;
-  const changes = await checkpoints.changes(from, to).catch(() => undefined);
-  return changes?.every((change) => isBookkeeping(change.path)) ?? false;
+/** Tells whether the app's code has changed. In any doubt it has, which costs only a restart or a replay. */
+export class Trees {
+  readonly #root: string;
+  readonly #checkpoints: Checkpoints;
+
+  constructor(root: string, checkpoints: Checkpoints) {
+    this.#root = root;
+    this.#checkpoints = checkpoints;
+  }
+
+  /** A checkpoint's id or, where none can be taken, one that matches nothing. */
+  current(): Promise<string> {
+    return this.#checkpoints.take().catch(() => randomUUID());
+  }
+
+  async holdSameApp(from: string, to: string): Promise<boolean> {
+    // Checkpoints leave out nested repositories, which project generators tend to make.
+    if (fs.globSync(NESTED_REPOSITORIES, { cwd: this.#root }).length > 0) return false;
+    if (from === to) return true;
+    const changes = await this.#checkpoints.changes(from, to).catch(() => undefined);
+    return changes?.every((change) => isBookkeeping(change.path)) ?? false;
+  }
 }

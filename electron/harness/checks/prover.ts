@@ -1,5 +1,12 @@
 import { errorMessage } from '#shared/error-message';
-import type { Approval, Check, CheckBody, ProofRecord, Verdict } from '#shared/features';
+import {
+  type Approval,
+  type Check,
+  type CheckBody,
+  observationsOf,
+  type ProofRecord,
+  type Verdict,
+} from '#shared/features';
 import { type CallContext, ToolFailure, type ToolOutput } from '../../tools/tool';
 import { tailOf } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
@@ -11,7 +18,7 @@ import { patchOf } from '../files/patch';
 import { newCheckPath, toFileText } from '../files/project-files';
 import type { ProtectedFiles } from '../files/protected-files';
 import { digestOf } from '../files/snapshot';
-import { checkCase, observationsOf } from '../review/check-case';
+import { checkCase } from '../review/check-case';
 import type { Reviewer } from '../review/reviewer';
 import type { EvidenceStore } from '../state/evidence-store';
 import { type Ledger, recordIn } from '../state/ledger';

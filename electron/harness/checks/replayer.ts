@@ -1,10 +1,9 @@
 import { errorMessage } from '#shared/error-message';
 import { type CheckBody, SETUP_FLOW, type Verdict } from '#shared/features';
-import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
 import { AppFailure } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import type { AppServer } from '../app/app-server';
-import { isSameApp } from '../app/trees';
+import type { Trees } from '../app/trees';
 import { checkDigest, type FeatureEntry } from '../features/entries';
 import type { FeatureBook, Outcome } from '../features/feature-book';
 import type { ProtectedFiles } from '../files/protected-files';
@@ -26,7 +25,7 @@ interface Parts {
   book: FeatureBook;
   files: ProtectedFiles;
   ledger: Ledger;
-  checkpoints: Checkpoints;
+  trees: Trees;
 }
 
 export interface ReplayOptions {
@@ -91,13 +90,13 @@ export class Replayer {
   }
 
   async #withoutUnchanged(entries: FeatureEntry[]): Promise<FeatureEntry[]> {
-    const { checkpoints } = this.#parts;
+    const { trees } = this.#parts;
     const treeOf = (entry: FeatureEntry): string | undefined =>
       entry.feature.passes && lastPassedAsSaved(entry) ? entry.record.latest?.tree : undefined;
-    const trees = new Set(entries.flatMap((entry) => treeOf(entry) ?? []));
-    const now = trees.size > 0 ? await checkpoints.take() : '';
-    for (const tree of trees) if (!(await isSameApp(checkpoints, tree, now))) trees.delete(tree);
-    return entries.filter((entry) => !trees.has(treeOf(entry) ?? ''));
+    const passedOn = new Set(entries.flatMap((entry) => treeOf(entry) ?? []));
+    const now = passedOn.size > 0 ? await trees.current() : '';
+    for (const tree of passedOn) if (!(await trees.holdSameApp(tree, now))) passedOn.delete(tree);
+    return entries.filter((entry) => !passedOn.has(treeOf(entry) ?? ''));
   }
 
   async #replayEach(

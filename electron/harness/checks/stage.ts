@@ -1,4 +1,4 @@
-import type { AppSettings } from '#shared/features';
+import { type AppSettings, DATA_WARNING } from '#shared/features';
 import { Emitter } from '../../support/emitter';
 import { Mutex } from '../../support/mutex';
 import { safeGit } from '../../workspace/git/safe-git';
@@ -8,9 +8,6 @@ import type { Secrets } from '../app/secrets';
 import type { ProtectedFiles } from '../files/protected-files';
 import type { Ledger } from '../state/ledger';
 import type { Phase } from '../state/phase';
-
-export const DATA_WARNING =
-  'Checks use the app as a person would, so they will add to and change its data. Make sure that it runs on data you can spare.';
 
 interface Parts {
   root: string;
@@ -58,7 +55,7 @@ export class Stage {
       signal.throwIfAborted();
       try {
         const settings = options.settings ?? files.read().settings;
-        return await files.guard(async () =>
+        return await files.suspect(async () =>
           work(await this.#setScene(settings, options.replays, signal), signal),
         );
       } catch (error) {

@@ -8,7 +8,7 @@ import {
   type Repair,
   type Verdict,
 } from '#shared/features';
-import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
+import type { Trees } from '../app/trees';
 import { appendFeatures, EMPTY_LIST, setFields } from '../files/feature-list';
 import type { ProjectFiles } from '../files/project-files';
 import type { ProtectedFiles, Writes } from '../files/protected-files';
@@ -24,7 +24,7 @@ export interface BookParts {
   files: ProtectedFiles;
   ledger: Ledger;
   evidence: EvidenceStore;
-  checkpoints: Checkpoints;
+  trees: Trees;
 }
 
 /** A replay of a feature's saved check. */
@@ -93,7 +93,7 @@ export class FeatureBook {
 
   /** Marks where the feature's diff begins. Only the first call counts. */
   async beginWork(key: string): Promise<void> {
-    const tree = await this.#parts.checkpoints.take();
+    const tree = await this.#parts.trees.current();
     await this.#change(key, (record) => (record.startTree ??= tree));
   }
 

@@ -18,7 +18,7 @@ import { parseFeatureList } from './feature-list';
 import { digestOf, type Snapshot } from './snapshot';
 
 export const SETTINGS_FILE = `${RELEVO_FOLDER}/project.json`;
-const CHECKS_FOLDER = `${RELEVO_FOLDER}/checks`;
+export const CHECKS_FOLDER = `${RELEVO_FOLDER}/checks`;
 const FLOWS_FOLDER = `${RELEVO_FOLDER}/flows`;
 const MAX_SLUG_LENGTH = 48;
 

@@ -26,7 +26,7 @@ interface Options {
 export class ProtectedFiles {
   readonly changed = new Emitter();
   readonly #options: Options;
-  readonly #underway = { guarded: 0, trusted: 0 };
+  readonly #underway = { guarded: 0, suspected: 0, trusted: 0 };
   readonly #unshielded = new WeakSet<object>();
   readonly #restored = new Set<string>();
   #trusted = new ProjectFiles(new Map());
@@ -68,6 +68,11 @@ export class ProtectedFiles {
   /** Runs programs that the agent controls, and undoes whatever happens to the files meanwhile. */
   guard<Value>(work: () => Promise<Value>): Promise<Value> {
     return this.#during('guarded', work);
+  }
+
+  /** Runs the app and its checks. That can take long, so the user may add and reorder features meanwhile. */
+  suspect<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#during('suspected', work);
   }
 
   /** Accepts whatever `work` does to the files, as when Relevo itself uses git. */
@@ -114,7 +119,10 @@ export class ProtectedFiles {
     );
   }
 
-  async #during<Value>(kind: 'guarded' | 'trusted', work: () => Promise<Value>): Promise<Value> {
+  async #during<Value>(
+    kind: 'guarded' | 'suspected' | 'trusted',
+    work: () => Promise<Value>,
+  ): Promise<Value> {
     this.read();
     this.#underway[kind] += 1;
     using ending = new DisposableStack();
@@ -132,7 +140,7 @@ export class ProtectedFiles {
     const since = this.#trustedAt;
     const isGuarded = this.#underway.guarded > 0;
     if (since === undefined || changed.length === 0 || this.#underway.trusted > 0) return [];
-    if (!isGuarded && !this.#hadSuspects) return [];
+    if (!isGuarded && !this.#hadSuspects && this.#underway.suspected === 0) return [];
     const { writes } = this.#options.ledger.state;
     return changed.filter((name) => {
       const digest = digestOf(found.get(name)?.bytes);
@@ -142,7 +150,7 @@ export class ProtectedFiles {
   }
 }
 
-/** Adding and reordering features gains the agent nothing, so between its calls those are the user's. */
+/** Adding and reordering features gains the agent nothing, so outside its own commands those are the user's. */
 function easesWork(before: ProjectFiles, after: ProjectFiles): boolean {
   try {
     const kept = new Map(after.features.map((feature) => [keyOf(feature), JSON.stringify(feature)]));

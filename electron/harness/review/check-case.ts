@@ -1,6 +1,6 @@
 import { describeStep } from '#shared/describe-step';
 import type { Attachment } from '#shared/events';
-import type { CheckBody, Verdict } from '#shared/features';
+import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
 import { planCheck } from '../checks/expand';
 import type { Scripts } from '../checks/scripts';
 import type { FeatureEntry } from '../features/entries';
@@ -28,14 +28,6 @@ function picturesOf({ frames }: Verdict): Attachment[] {
   return telling
     .slice(-MAX_PICTURES)
     .map(({ caption, picture }) => ({ label: `After: ${caption}`, picture }));
-}
-
-export function observationsOf(verdict: Verdict): string[] {
-  return [
-    ...verdict.dialogs.map(({ kind, message }) => `Dialog (${kind}): ${message}`),
-    ...verdict.consoleErrors.map((line) => `Console error: ${line}`),
-    ...verdict.failedRequests.map((line) => `Failed request: ${line}`),
-  ];
 }
 
 /** What the reviewer is shown: the evidence, and none of the author's reasoning. */

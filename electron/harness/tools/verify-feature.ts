@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { type CheckBody, checkBodySchema, FEATURE_LIST_FILE } from '#shared/features';
+import { type CheckBody, checkBodySchema, DATA_WARNING, FEATURE_LIST_FILE } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
 import { planCheck } from '../checks/expand';
 import { refuseUnfitCheck } from '../checks/rules';
-import { DATA_WARNING } from '../checks/stage';
 import { checkDigest, type FeatureEntry } from '../features/entries';
 import { advertisedSteps, demandSecrets, lastingSteps, replayPreview } from './lasting-steps';
 import { accessFor, replayCommands, type ToolParts } from './parts';

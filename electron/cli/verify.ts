@@ -1,0 +1,153 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { errorMessage } from '#shared/error-message';
+import { FEATURE_LIST_FILE } from '#shared/features';
+import { AppFailure } from '../harness/app/app-failure';
+import { verdictOf } from '../harness/checks/check-runner';
+import { describeFailure, describeGroups } from '../harness/checks/failure-groups';
+import { junitReport } from '../harness/checks/junit';
+import type { FeatureEntry } from '../harness/features/entries';
+import type { Outcome } from '../harness/features/feature-book';
+import type { Proof } from '../harness/proof';
+import { sandboxStatus } from '../shell/sandbox';
+import { SetupError } from '../support/setup-error';
+import type { CommandContext, CommandResult, Perform } from './context';
+import type { Output } from './output';
+
+interface Shard {
+  index: number;
+  count: number;
+}
+
+interface VerifyFlags {
+  junit?: string;
+  shard?: Shard;
+  unconfined?: boolean;
+  json?: boolean;
+}
+
+function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('It must be I/N with I from 1 to N, such as 2/4.');
+}
+
+/** Dealt out in turn, so that neighbours, which tend to be equally slow, are spread. */
+function entriesOfShard(proof: Proof, { index, count }: Shard): FeatureEntry[] {
+  const entries = proof.features.entries();
+  if (entries.length > 0) return entries.filter(({ number }) => (number - 1) % count === index - 1);
+  const cause = proof.features.hasList
+    ? `${FEATURE_LIST_FILE} is empty`
+    : `This folder has no ${FEATURE_LIST_FILE}`;
+  throw new SetupError(`${cause}, so there is nothing to verify.`);
+}
+
+function printOutcome(output: Output, { entry, verdict }: Outcome, place: string): void {
+  const { number, description, saved } = entry;
+  const { failure, flake, durationMs } = verdict;
+  const replayed = failure ? 'failed' : flake ? 'flaky' : 'passed';
+  const status = saved ? replayed : entry.feature.passes ? 'claimed' : 'unchecked';
+  output.json({ type: 'feature', number, description, status, durationMs, failure, flake });
+  output.write(`${place} `, 'dim');
+  output.write(status.padEnd('unchecked'.length), failure ? 'red' : flake ? 'yellow' : 'green');
+  output.write(` ${number}. ${description}`);
+  output.write(saved ? ` ${(durationMs / 1000).toFixed(1)} s\n` : '\n', 'dim');
+}
+
+/** An outcome for every entry, and the failures in words. */
+async function judge(
+  proof: Proof,
+  entries: FeatureEntry[],
+  { output, signal }: CommandContext,
+): Promise<{ outcomes: Outcome[]; causes: string[] }> {
+  const outcomes = new Map<string, Outcome>();
+  const total = String(entries.length);
+  const report = (outcome: Outcome): void => {
+    outcomes.set(outcome.entry.key, outcome);
+    printOutcome(output, outcome, `${String(outcomes.size).padStart(total.length)}/${total}`);
+  };
+  const fail = (entry: FeatureEntry, message: string): void =>
+    report({ entry, verdict: verdictOf({ failure: { message } }) });
+
+  const { checked = [], unchecked = [] } = Object.groupBy(entries, ({ saved }) =>
+    saved ? 'checked' : 'unchecked',
+  );
+  const causes: string[] = [];
+  try {
+    if (checked.length > 0) output.line('Starting the app…', 'dim');
+    const { failures } = await proof.replayAll({
+      signal,
+      entries: checked,
+      asItIs: true,
+      onProgress: ({ outcome }) => outcome && report(outcome),
+    });
+    causes.push(describeGroups(failures));
+  } catch (error) {
+    if (!(error instanceof AppFailure)) throw error;
+    causes.push(error.message);
+    for (const entry of checked) if (!outcomes.has(entry.key)) fail(entry, error.message);
+  }
+  for (const entry of unchecked) {
+    fail(entry, entry.feature.passes ? 'Marked as passing, but it has no check.' : 'It has no check yet.');
+  }
+  if (unchecked.length > 0) causes.push(`With no check, and so not passing: ${unchecked.length}.`);
+  return { outcomes: entries.flatMap(({ key }) => outcomes.get(key) ?? []), causes };
+}
+
+function writeJunit(file: string, suite: string, outcomes: Outcome[]): void {
+  const cases = outcomes.map(({ entry, verdict: { durationMs, failure, flake } }) => ({
+    name: entry.description,
+    group: entry.category || 'features',
+    durationMs,
+    failure: failure && describeFailure(failure),
+    flake: flake && describeFailure(flake),
+  }));
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, junitReport(suite, cases));
+  } catch (cause) {
+    throw new SetupError(`The JUnit file cannot be written: ${errorMessage(cause)}`, { cause });
+  }
+}
+
+async function verify(folder: string, flags: VerifyFlags, context: CommandContext): Promise<CommandResult> {
+  const { output } = context;
+  const { junit, shard = { index: 1, count: 1 } } = flags;
+  const sandbox = flags.unconfined ? undefined : await sandboxStatus();
+  const { proof, name } = await context.openProject(folder, {
+    mode: 'auto',
+    unconfined: !sandbox?.available,
+  });
+  const entries = entriesOfShard(proof, shard);
+  if (sandbox && !sandbox.available) output.problem(`${sandbox.explanation} The app runs without one.`);
+  // Emptied first: a path that cannot be written shows at once, and a stopped run leaves no stale report.
+  if (junit) writeJunit(junit, name, []);
+
+  const { outcomes, causes } = await judge(proof, entries, context);
+  if (junit) writeJunit(junit, name, outcomes);
+  const features = {
+    passing: outcomes.filter(({ verdict }) => !verdict.failure).length,
+    total: entries.length,
+  };
+  const summary = `${features.passing} of ${features.total} features pass${flags.shard ? ` in shard ${shard.index}/${shard.count}` : ''}.`;
+  if (features.passing < features.total) {
+    return { status: 'failed', text: [...causes, summary].filter(Boolean).join('\n\n'), features };
+  }
+  output.line(summary, 'bold');
+  return { status: 'done', text: summary, features };
+}
+
+export function addVerifyCommand(program: Command, perform: Perform): void {
+  program
+    .command('verify')
+    .description('replay every saved check, with no model and no change to the project')
+    .argument('<folder>', 'the project')
+    .option('--junit <file>', 'also write a JUnit XML report')
+    .option('--shard <i/n>', 'take only every nth feature, starting with the ith', parseShard)
+    .option('--unconfined', 'run the app and command checks without the sandbox')
+    .option('--json', 'print JSON Lines, and nothing else, on stdout')
+    .action((folder: string, flags: VerifyFlags) =>
+      perform(flags, (context) => verify(folder, flags, context)),
+    );
+}
