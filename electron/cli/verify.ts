@@ -5,7 +5,7 @@ import { errorMessage } from '#shared/error-message';
 import { FEATURE_LIST_FILE } from '#shared/features';
 import { AppFailure } from '../harness/app/app-failure';
 import { verdictOf } from '../harness/checks/check-runner';
-import { describeFailure, describeGroups } from '../harness/checks/failure-groups';
+import { describeFailure, describeGroups, groupFailures } from '../harness/checks/failure-groups';
 import { junitReport } from '../harness/checks/junit';
 import type { FeatureEntry } from '../harness/features/entries';
 import type { Outcome } from '../harness/features/feature-book';
@@ -88,10 +88,14 @@ async function judge(
     causes.push(error.message);
     for (const entry of checked) if (!outcomes.has(entry.key)) fail(entry, error.message);
   }
-  for (const entry of unchecked) {
-    fail(entry, entry.feature.passes ? 'Marked as passing, but it has no check.' : 'It has no check yet.');
-  }
-  if (unchecked.length > 0) causes.push(`With no check, and so not passing: ${unchecked.length}.`);
+  const unproven = unchecked.map((entry) => {
+    const message = entry.feature.passes
+      ? 'Only claimed: marked as passing, with no check.'
+      : 'No check yet.';
+    fail(entry, message);
+    return { entry, failure: { message } };
+  });
+  causes.push(describeGroups(groupFailures(unproven)));
   return { outcomes: entries.flatMap(({ key }) => outcomes.get(key) ?? []), causes };
 }
 

@@ -1,6 +1,7 @@
 import { GitBranch, PanelBottom, PanelRight, Settings } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatPercent, formatSpending } from '../context/format';
+import { FeatureProgress } from '../features/FeatureProgress';
 import { openSettings, useProjectInfo } from '../state/app';
 import { showPane, useLayout } from '../state/layout';
 import { useContextWindowTokens } from '../state/models';
@@ -19,6 +20,7 @@ export function Header({ project }: { project: string | undefined }): ReactNode 
       <Spacer />
       {project && (
         <>
+          <FeatureProgress key={project} project={project} />
           <Usage project={project} />
           <PaneToggles />
         </>

@@ -2,6 +2,7 @@ import { FileDiff, Globe, Layers, ListChecks } from 'lucide-react';
 import type { ComponentType, ReactNode } from 'react';
 import { ChangesPane } from '../changes/ChangesPane';
 import { ContextPane } from '../context/ContextPane';
+import { FeaturesPane } from '../features/FeaturesPane';
 import { showPane, useLayout } from '../state/layout';
 import { TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
 import { Boundary } from './Boundary';
@@ -13,7 +14,7 @@ interface PaneProps {
 
 const MAIN_TABS = [
   { value: 'browser', label: 'Browser', icon: Globe },
-  { value: 'features', label: 'Features', icon: ListChecks },
+  { value: 'features', label: 'Features', icon: ListChecks, Pane: FeaturesPane },
   { value: 'changes', label: 'Changes', icon: FileDiff, Pane: ChangesPane },
   { value: 'context', label: 'Context', icon: Layers, Pane: ContextPane },
 ] as const;

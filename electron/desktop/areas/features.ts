@@ -1,0 +1,128 @@
+import { countFeatures, keyOf } from '#shared/features';
+import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
+import type { Proof } from '../../harness/proof';
+import { SetupError } from '../../support/setup-error';
+import type { Area, Desk } from '../area';
+
+/** A replay of thousands of checks changes something many times a second. */
+const PUSH_DELAY_MS = 100;
+
+interface UserReplay {
+  stop: AbortController;
+  progress: FeatureOverview['replay'];
+}
+
+function overviewOf(proof: Proof): FeatureOverview {
+  try {
+    const rows = proof.features.entries().map(({ key, number, category, description, status }) => ({
+      key,
+      number,
+      category,
+      description,
+      status,
+    }));
+    return { rows, waiting: proof.waiting(), owesWarning: proof.owesWarning };
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return {
+      rows: [],
+      waiting: { proposed: [], displaced: [], missingSecrets: [] },
+      owesWarning: false,
+      fault: error.message,
+    };
+  }
+}
+
+export function featuresArea(desk: Desk): Area<typeof featureCommands> {
+  const replays = new Map<string, UserReplay>();
+  const proofOf = (project: string): Proof => desk.project(project).proof;
+
+  async function replay(
+    project: string,
+    key?: string,
+  ): Promise<{ passed: number; failed: number } | undefined> {
+    const { proof, isTrusted } = desk.project(project);
+    if (!isTrusted) throw new Error('A replay runs this folder’s own code. Trust the folder first.');
+    if (replays.has(project)) throw new Error('A replay is already running.');
+    const entries = proof.features
+      .entries()
+      .filter((entry) => entry.saved && (key ?? entry.key) === entry.key);
+    const running: UserReplay = { stop: new AbortController(), progress: undefined };
+    const { signal } = running.stop;
+    replays.set(project, running);
+    try {
+      const { outcomes } = await proof.replayAll({
+        signal,
+        entries,
+        watch: key !== undefined,
+        onProgress({ done, total }) {
+          running.progress = { done, total };
+          proof.changed.emit();
+        },
+      });
+      const failed = outcomes.filter(({ verdict }) => verdict.failure).length;
+      return { passed: outcomes.length - failed, failed };
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      throw error;
+    } finally {
+      replays.delete(project);
+      proof.changed.emit();
+    }
+  }
+
+  return {
+    handlers: {
+      'features.overview': ({ project }) => ({
+        ...overviewOf(proofOf(project)),
+        replay: replays.get(project)?.progress,
+      }),
+      'features.counts'({ project }) {
+        const { rows } = overviewOf(proofOf(project));
+        return rows.length > 0 ? countFeatures(rows) : undefined;
+      },
+      'features.detail': ({ project, key }) => proofOf(project).detailOf(key),
+      'features.patch': async ({ project, from, to, path }) =>
+        (await desk.project(project).checkpoints.patch(from, to, path)) ?? '',
+      async 'features.save'({ project, key, feature }) {
+        const { features, userEdits } = proofOf(project);
+        const { browser: _browser, ...fields } = feature;
+        if (key === undefined) await features.add([fields]);
+        return userEdits.edit(key ?? keyOf(fields), feature);
+      },
+      'features.move': ({ project, key, to }) => proofOf(project).userEdits.move(key, to),
+      'features.remove': ({ project, key }) => proofOf(project).userEdits.remove(key),
+      'features.unpark': ({ project, key }) => proofOf(project).features.unpark(key),
+      'features.replay': ({ project, key }) => replay(project, key),
+      'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),
+      'features.acceptScripts': ({ project, key }) => proofOf(project).userEdits.acceptScripts(key),
+      'features.answerProposals': ({ project, descriptions, accept }) =>
+        proofOf(project).userEdits.answerProposals(descriptions, accept),
+      'features.answerDisplaced': ({ project, id, takeBack }) =>
+        proofOf(project).userEdits.answerDisplaced(id, takeBack),
+      'features.secrets'({ project }) {
+        const { secrets } = proofOf(project);
+        return { names: Object.keys(secrets.all()).sort(), hasKeyring: secrets.hasKeyring };
+      },
+      'features.setSecret'({ project, name, value }) {
+        const { secrets, changed } = proofOf(project);
+        secrets.set(name, value);
+        changed.emit();
+      },
+    },
+
+    attach({ id: project, proof }) {
+      let timer: NodeJS.Timeout | undefined;
+      const push = (): void => {
+        timer = undefined;
+        desk.push('features.changed', { project });
+      };
+      const owned = new DisposableStack();
+      owned.use(proof.watch());
+      owned.use(proof.changed.on(() => (timer ??= setTimeout(push, PUSH_DELAY_MS))));
+      owned.use(proof.warned.on((text) => desk.push('features.warned', { project, text })));
+      owned.defer(() => clearTimeout(timer));
+      return owned;
+    },
+  };
+}

@@ -1,0 +1,225 @@
+import type { ReactNode } from 'react';
+import { describeStep } from '#shared/describe-step';
+import { type CheckFailure, observationsOf } from '#shared/features';
+import type { FeatureDetail } from '#shared/ipc/features';
+import { invoke, useQuery } from '../state/bridge';
+import {
+  Badge,
+  Button,
+  CodeBlock,
+  DiffView,
+  Fold,
+  formatCost,
+  formatCount,
+  formatTimeAgo,
+  Notice,
+  Picture,
+  Spinner,
+  type Tone,
+  VisibleText,
+} from '../ui';
+import styles from './Features.module.css';
+
+const SHORT_COMMIT_LENGTH = 7;
+
+interface EvidenceProps {
+  project: string;
+  featureKey: string;
+  detail: FeatureDetail;
+}
+
+export function FeatureEvidence(props: EvidenceProps): ReactNode {
+  const { feature, check, checkPath, proof, latest, work } = props.detail;
+  // A replay of all checks takes pictures only of failures, so the proof's own then stand in.
+  const pictured = latest && (latest.failure || latest.frames.length > 0) ? latest : proof?.verdict;
+  const output = [...(latest ? observationsOf(latest) : []), !latest?.failure && latest?.output]
+    .filter(Boolean)
+    .join('\n');
+  return (
+    <>
+      <Labels detail={props.detail} />
+      <Troubles {...props} />
+      {pictured && pictured.frames.length > 0 && (
+        <Section title={pictured === latest ? 'Last replay' : 'When it was proven'}>
+          {pictured.frames.map(
+            ({ picture, caption }, index) => picture && <Picture key={index} id={picture} label={caption} />,
+          )}
+        </Section>
+      )}
+      {feature.steps.length > 0 && (
+        <Section title="Steps">
+          <Steps lines={feature.steps} />
+        </Section>
+      )}
+      <Section title={check && !checkPath ? 'Check, not accepted yet' : 'Check'} aside={checkPath}>
+        {check?.steps && <Steps lines={check.steps.map(describeStep)} />}
+        {check?.command && <CodeBlock code={check.command} language="bash" />}
+        {!check && <p className="muted">None yet. Ask the agent to prove this feature, or start a run.</p>}
+      </Section>
+      {output && (
+        <Section title="Seen during the last replay">
+          <CodeBlock code={output} maxHeightPx={160} />
+        </Section>
+      )}
+      {proof?.approval?.by === 'reviewer' && (
+        <Section title="The reviewing model’s judgement">
+          <p>{proof.approval.reason}</p>
+        </Section>
+      )}
+      {proof && proof.fakedIn.length > 0 && (
+        <Section title="Faked service">
+          <p>
+            These files read RELEVO_CHECK, so the replay may have met a stand-in and not the real service:{' '}
+            {proof.fakedIn.join(', ')}
+          </p>
+        </Section>
+      )}
+      {work && work.files.length > 0 && (
+        <Section title="Changes" aside={formatCount(work.files.length, 'file')}>
+          <div>
+            {work.files.map((path) => (
+              <Fold key={path} summary={<code className="truncate">{path}</code>}>
+                <FilePatch project={props.project} from={work.from} to={work.to} path={path} />
+              </Fold>
+            ))}
+          </div>
+        </Section>
+      )}
+    </>
+  );
+}
+
+/** Says how each thing is known: by a replay, by a model's judgement, or against a stand-in. */
+function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
+  const { feature, latest, proof, author, checkPath, costUsd, attempts } = detail;
+  const labels: [text: string | false | undefined, tone: Tone][] = [
+    [latest && `Replayed ${formatTimeAgo(latest.at)}`, latest?.failure ? 'danger' : 'success'],
+    [checkPath && !latest && 'Not replayed on this machine yet', 'neutral'],
+    [proof?.seenFailingFirst && 'Seen failing first', 'neutral'],
+    [proof?.approval?.by === 'reviewer' && 'Judged by a model', 'accent'],
+    [proof?.approval?.by === 'user' && 'Approved by you', 'accent'],
+    [proof && !proof.approval && author !== 'user' && 'Not reviewed', 'neutral'],
+    [author === 'user' && 'Your own check', 'accent'],
+    [proof && proof.fakedIn.length > 0 && 'Faked service', 'warning'],
+  ];
+  const facts = [
+    feature.category,
+    latest?.commit && `on ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
+    costUsd > 0 && formatCost(costUsd),
+    attempts > 0 && formatCount(attempts, 'failed attempt'),
+  ];
+  return (
+    <div className={styles.labels}>
+      {labels.map(
+        ([text, tone]) =>
+          text && (
+            <Badge key={text} tone={tone}>
+              {text}
+            </Badge>
+          ),
+      )}
+      <span className="muted">{facts.filter(Boolean).join(' · ')}</span>
+    </div>
+  );
+}
+
+function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNode {
+  const { status, parked, latest, objection, changedScripts } = detail;
+  const action = (label: string, command: 'features.unpark' | 'features.acceptScripts') => (
+    <Button size="sm" onClick={() => void invoke(command, { project, key })}>
+      {label}
+    </Button>
+  );
+  return (
+    <>
+      {status === 'parked' && (
+        <Notice tone="accent" title="Parked" actions={action('Unpark', 'features.unpark')}>
+          {parked}
+        </Notice>
+      )}
+      {status === 'claimed' && (
+        <Notice tone="warning">
+          The list marks it as passing, but it has no check, so it does not count.
+        </Notice>
+      )}
+      {latest?.failure && <FailureNotice tone="danger" lead="Failed" failure={latest.failure} />}
+      {latest?.flake && <FailureNotice tone="warning" lead="The first try failed" failure={latest.flake} />}
+      {objection && (
+        <Notice tone="warning" title="The check passed, but was not accepted">
+          {objection}
+        </Notice>
+      )}
+      {changedScripts.length > 0 && (
+        <>
+          <Notice tone="warning" actions={action('Accept the change', 'features.acceptScripts')}>
+            The check runs {changedScripts.map(({ name }) => name).join(', ')}, which has changed since it was
+            accepted.
+          </Notice>
+          {changedScripts.map(({ name, patch }) => (
+            <DiffView key={name} patch={patch} path={name} />
+          ))}
+        </>
+      )}
+    </>
+  );
+}
+
+function FailureNotice({
+  tone,
+  lead,
+  failure,
+}: {
+  tone: Tone;
+  lead: string;
+  failure: CheckFailure;
+}): ReactNode {
+  const { step, flow, message } = failure;
+  return (
+    <Notice tone={tone} title={`${lead}${flow ? ` in the flow “${flow}”` : ''}${step ? `: ${step}` : ''}`}>
+      <CodeBlock code={message} maxHeightPx={120} />
+    </Notice>
+  );
+}
+
+function Section({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section className={styles.section}>
+      <header>
+        <h3>{title}</h3>
+        {aside && <span className="truncate">{aside}</span>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+function Steps({ lines }: { lines: string[] }): ReactNode {
+  return (
+    <ol className={styles.steps}>
+      {lines.map((line, index) => (
+        <li key={index}>
+          <VisibleText text={line} />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function FilePatch(file: { project: string; from: string; to: string; path: string }): ReactNode {
+  const { data, error } = useQuery('features.patch', file);
+  if (error) return <Notice tone="danger">{error}</Notice>;
+  if (data === undefined) return <Spinner label="Loading the diff" />;
+  return data ? (
+    <DiffView patch={data} path={file.path} />
+  ) : (
+    <p className="muted">This diff is too long to show.</p>
+  );
+}

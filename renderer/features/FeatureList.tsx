@@ -1,0 +1,107 @@
+import { KeyRound, ListChecks, Play, Plus, SearchX } from 'lucide-react';
+import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
+import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../ui';
+import { FeatureDialog } from './FeatureDialog';
+import { FeatureRows } from './FeatureRows';
+import { STATUSES } from './status';
+import styles from './Features.module.css';
+
+interface FeatureListProps {
+  project: string;
+  rows: FeatureRow[];
+  /** It stays mounted behind a feature's detail, to keep its filter and its place. */
+  isHidden: boolean;
+  isReplaying: boolean;
+  onOpen: (key: string) => void;
+  onReplayAll: () => void;
+  onOpenSecrets: () => void;
+}
+
+export function FeatureList(props: FeatureListProps): ReactNode {
+  const { project, rows, isHidden, isReplaying, onOpen, onReplayAll, onOpenSecrets } = props;
+  const [status, setStatus] = useState<FeatureStatus | 'all'>('all');
+  const [query, setQuery] = useState('');
+  const [isAdding, setAdding] = useState(false);
+  const words = useDeferredValue(query).trim().toLowerCase();
+  const counts = useMemo(() => countFeatures(rows), [rows]);
+  const shown = useMemo(
+    () =>
+      rows.filter(
+        (row) =>
+          (status === 'all' || row.status === status) &&
+          `${row.number} ${row.description} ${row.category}`.toLowerCase().includes(words),
+      ),
+    [rows, status, words],
+  );
+  const options = [
+    { value: 'all', label: `All · ${counts.total}` } as const,
+    ...FEATURE_STATUSES.map((value) => ({
+      value,
+      label: `${STATUSES[value].label} · ${counts[value]}`,
+      description: STATUSES[value].meaning,
+    })),
+  ];
+  const showAll = () => {
+    setStatus('all');
+    setQuery('');
+  };
+
+  return (
+    <div className={styles.list} data-hidden={isHidden || undefined}>
+      {rows.length > 0 && (
+        <Toolbar>
+          <Select
+            label="Status"
+            variant="ghost"
+            size="sm"
+            value={status}
+            options={options}
+            onChange={setStatus}
+          />
+          <TextField
+            className={styles.filter}
+            type="search"
+            aria-label="Filter features"
+            placeholder="Filter"
+            value={query}
+            onChange={(event) => setQuery(event.target.value)}
+          />
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={Play}
+            disabled={isReplaying || counts.passing + counts.regressed === 0}
+            onClick={onReplayAll}
+          >
+            Replay all
+          </Button>
+          <IconButton size="sm" icon={KeyRound} label="Secrets" onClick={onOpenSecrets} />
+          <IconButton size="sm" icon={Plus} label="Add a feature" onClick={() => setAdding(true)} />
+        </Toolbar>
+      )}
+      {rows.length === 0 ? (
+        <EmptyState
+          icon={ListChecks}
+          title="No features yet"
+          action={
+            <Button icon={Plus} onClick={() => setAdding(true)}>
+              Add a feature
+            </Button>
+          }
+        >
+          Say what the app should do. A feature counts as done only once Relevo has replayed its check.
+        </EmptyState>
+      ) : shown.length === 0 ? (
+        <EmptyState
+          icon={SearchX}
+          title="No feature matches"
+          action={<Button onClick={showAll}>Show all</Button>}
+        />
+      ) : (
+        <FeatureRows project={project} rows={shown} isHidden={isHidden} onOpen={onOpen} />
+      )}
+      {isAdding && <FeatureDialog project={project} onClose={() => setAdding(false)} onSaved={onOpen} />}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { usePush, useQuery } from '../state/bridge';
+import { showPane } from '../state/layout';
+import { showError } from '../state/toasts';
+import { Button, ProgressBar } from '../ui';
+import { useFeatureVersion } from './use-features';
+import styles from './Features.module.css';
+
+/** The header's "14/40 proven". It shows nothing for a project with no features. */
+export function FeatureProgress({ project }: { project: string }): ReactNode {
+  const { data: counts } = useQuery('features.counts', { project }, useFeatureVersion(project));
+  // Here because the header is always on show, and the pane may never have been opened.
+  usePush('features.warned', ({ text }) => showError(text));
+  if (!counts) return null;
+  const { passing, total, regressed } = counts;
+  return (
+    <Button variant="ghost" className={styles.progress} onClick={() => showPane('features')}>
+      <span>
+        {passing}/{total} proven
+      </span>
+      {regressed > 0 && (
+        <span className={styles.toned} data-tone="danger">
+          {regressed} regressed
+        </span>
+      )}
+      <span className={styles.gauge} aria-hidden>
+        <ProgressBar label="Proven features" value={passing} max={total} tone="success" />
+      </span>
+    </Button>
+  );
+}

@@ -1,0 +1,140 @@
+import { type ReactNode, useState } from 'react';
+import { DATA_WARNING } from '#shared/features';
+import type { FeatureOverview } from '#shared/ipc/features';
+import { invoke, useQuery } from '../state/bridge';
+import { Button, CodeBlock, Dialog, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
+import { FeatureDetailView } from './FeatureDetailView';
+import { FeatureList } from './FeatureList';
+import { SecretsDialog } from './SecretsDialog';
+import { useFeatureVersion } from './use-features';
+import { type Replays, useReplays } from './use-replay';
+import { WaitingNotices } from './WaitingNotices';
+import styles from './Features.module.css';
+
+export function FeaturesPane({ project }: { project: string }): ReactNode {
+  const version = useFeatureVersion(project);
+  const { data: overview, error } = useQuery('features.overview', { project }, version);
+  const replays = useReplays(project);
+  const [openKey, setOpenKey] = useState<string>();
+  const [showsSecrets, setShowsSecrets] = useState(false);
+  const [heldReplay, setHeldReplay] = useState<Parameters<Replays['start']>>();
+  if (!overview)
+    return (
+      <div className={styles.notices}>
+        {error ? <Notice tone="danger">{error}</Notice> : <Spinner label="Loading" />}
+      </div>
+    );
+
+  const { rows, waiting, fault, owesWarning } = overview;
+  const open = rows.find(({ key }) => key === openKey);
+  const replay: Replays['start'] = (...request) =>
+    owesWarning ? setHeldReplay(request) : replays.start(...request);
+  const isReplaying = overview.replay !== undefined;
+  return (
+    <div className={styles.pane}>
+      <ReplayBar project={project} progress={overview.replay} />
+      <div className={styles.notices}>
+        {fault && (
+          <Notice tone="danger" title="The features cannot be read">
+            {fault} Mend the file in your editor, and this pane will follow.
+          </Notice>
+        )}
+        {replays.problem && (
+          <Notice
+            tone="danger"
+            title="Nothing could be replayed"
+            actions={
+              <Button size="sm" onClick={replays.dismissProblem}>
+                Dismiss
+              </Button>
+            }
+          >
+            <CodeBlock code={replays.problem} maxHeightPx={120} />
+          </Notice>
+        )}
+        {!open && (
+          <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
+        )}
+      </div>
+      {open && (
+        <FeatureDetailView
+          project={project}
+          row={open}
+          total={rows.length}
+          version={version}
+          onOpen={setOpenKey}
+          onReplay={replay}
+          isReplaying={isReplaying}
+        />
+      )}
+      {!fault && (
+        <FeatureList
+          project={project}
+          rows={rows}
+          isHidden={open !== undefined}
+          isReplaying={isReplaying}
+          onOpen={setOpenKey}
+          onReplayAll={() => replay()}
+          onOpenSecrets={() => setShowsSecrets(true)}
+        />
+      )}
+      {showsSecrets && (
+        <SecretsDialog
+          project={project}
+          missing={waiting.missingSecrets}
+          version={version}
+          onClose={() => setShowsSecrets(false)}
+        />
+      )}
+      {heldReplay && (
+        <DataWarning onClose={() => setHeldReplay(undefined)} onAgree={() => replays.start(...heldReplay)} />
+      )}
+    </div>
+  );
+}
+
+function ReplayBar({
+  project,
+  progress,
+}: {
+  project: string;
+  progress: FeatureOverview['replay'];
+}): ReactNode {
+  if (!progress) return null;
+  const { done, total } = progress;
+  return (
+    <Toolbar>
+      <div className={styles.replayBar}>
+        <Spinner />
+        <span>{total === 1 ? 'Replaying the check' : `Replayed ${done} of ${total}`}</span>
+        <ProgressBar label="Replay" value={done} max={total} />
+      </div>
+      <Button size="sm" onClick={() => void invoke('features.stopReplay', { project })}>
+        Stop
+      </Button>
+    </Toolbar>
+  );
+}
+
+function DataWarning({ onClose, onAgree }: { onClose: () => void; onAgree: () => void }): ReactNode {
+  const agree = () => {
+    onClose();
+    onAgree();
+  };
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" onClick={agree}>
+        Replay
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title="Checks will change this app’s data"
+      description={DATA_WARNING}
+      onClose={onClose}
+      footer={footer}
+    />
+  );
+}
