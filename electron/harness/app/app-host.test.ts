@@ -1,0 +1,129 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import type { AppSettings } from '#shared/features';
+import { sandboxStatus } from '../../shell/sandbox';
+import { Shell } from '../../shell/shell';
+import { Checkpoints } from '../../workspace/checkpoints/checkpoints';
+import { TestProject } from '../../workspace/test-project';
+import { freePorts, printedAddresses } from './addresses';
+import { AppHost } from './app-host';
+import { Commands } from './commands';
+import { Secrets } from './secrets';
+import { Trees } from './trees';
+
+/** `node serve.cjs PORT TYPE [DELAY_MS]`. It reads its text once, as a server with no watcher does. */
+const SERVE = `const [port, type, delay] = process.argv.slice(2);
+const body = [require('fs').readFileSync('text'), process.env.RELEVO_CHECK, process.env.TOKEN].join();
+const server = require('http').createServer((_, res) => res.writeHead(200, { 'content-type': type }).end(body));
+setTimeout(() => server.listen(port, '127.0.0.1'), delay);`;
+
+const confinesCommands = (await sandboxStatus()).available;
+const { signal } = new AbortController();
+const read = async (url?: string) => (await fetch(url!, { headers: { connection: 'close' } })).text();
+
+function open(init: string | undefined) {
+  const project = new TestProject(
+    { 'serve.cjs': SERVE, text: 'one', ...(init && { 'init.sh': init }) },
+    { git: false },
+  );
+  const shell = new Shell(project);
+  const vault = { hasKeyring: false, secrets: () => ({ TOKEN: 't0ken' }), setSecret() {} };
+  const host = new AppHost({
+    root: project.root,
+    shell,
+    commands: new Commands(shell, { confinesCommands }),
+    secrets: new Secrets(vault, 'project'),
+    trees: new Trees(project.root, new Checkpoints(project)),
+  });
+  onTestFinished(async () => {
+    await host.main.stop();
+    await shell[Symbol.asyncDispose]();
+  });
+  return { project, shell, host, ensure: (settings: AppSettings = {}) => host.ensure(settings, signal) };
+}
+
+async function quickstart() {
+  const { PORT: api, PORT_2: web } = await freePorts();
+  const init = `node serve.cjs ${api} application/json 400 > /dev/null 2>&1 &
+nohup node serve.cjs ${web} text/html > /dev/null 2>&1 &
+echo "Backend:  http://127.0.0.1:${api}"
+echo "Frontend: http://127.0.0.1:${web}"`;
+  return { ...open(init), api, web };
+}
+
+describe('starting the app', () => {
+  it('restarts it, with empty data, only when the code has changed', async () => {
+    const { project, host, ensure } = open('exec node serve.cjs $PORT text/html');
+    await ensure();
+    const { url, access } = host.main;
+    expect(await read(url)).toBe('one,1,t0ken');
+    project.write({ 'feature_list.json': '[]', 'claude-progress.txt': 'notes' });
+    await ensure();
+    expect(host.main.access).toEqual(access);
+
+    project.write({ text: 'two' });
+    await ensure();
+    expect(await read(url)).toBe('two,1,t0ken');
+    expect(fs.existsSync(access.env.RELEVO_DATA_DIR!)).toBe(false);
+  });
+
+  it('waits for both servers of a script that ignores $PORT and exits, and takes over from the agent’s', async () => {
+    const { shell, host, ensure, api, web } = await quickstart();
+    const start = (command: string) => shell.start({ command, owner: 'agent', confined: confinesCommands });
+    const [server, other] = [await start(`node serve.cjs ${web} text/html`), await start('sleep 60')];
+    await expect.poll(() => shell.listeningPorts(server), { timeout: 20_000 }).toHaveLength(1);
+
+    expect((await ensure()).stopped).toEqual([server.id]);
+    expect([host.main.url, other.isAlive]).toEqual([`http://127.0.0.1:${web}/`, true]);
+    expect(await read(`http://127.0.0.1:${api}`)).toBe('one,1,t0ken');
+    expect(await host.startWorkers(1, {}, signal)).toEqual([]);
+    await host.main.stop();
+    expect(await shell.listenersOn(Number(api))).toEqual([]);
+  });
+
+  it('names a stranger on one of its ports, and leaves it running', async () => {
+    const { ensure, api } = await quickstart();
+    const stranger = http.createServer((_request, response) => response.end('stale'));
+    await once(stranger.listen(Number(api), '127.0.0.1'), 'listening');
+    onTestFinished(() => void stranger.close());
+    const message = expect.stringContaining(`Port ${api} is held by process ${process.pid}`);
+    await expect(ensure()).rejects.toMatchObject({ kind: 'stranger', message });
+    expect(stranger.listening).toBe(true);
+  });
+
+  it('waits for $PORT_2 and for the configured addresses', async () => {
+    const { host, ensure } = open(undefined);
+    const start = 'node serve.cjs $PORT_2 text/plain 400 & node serve.cjs $PORT text/html';
+    await ensure({ start, url: 'http://127.0.0.1:$PORT/app', ready: ['http://127.0.0.1:${PORT_2}/health'] });
+    expect(host.main.url).toBe(`http://127.0.0.1:${host.main.ports.PORT}/app`);
+    expect(await host.main.listeningPorts()).toHaveLength(2);
+  });
+
+  it.each([
+    [undefined, /There is no init\.sh/],
+    ['echo "no such table: notes"; exit 3', /exited with code 3[^]*no such table/],
+    ['echo Done', /no server of its own answers/],
+  ])('says why `%s` gives no app', async (init, message) => {
+    await expect(open(init).ensure()).rejects.toThrow(message);
+  });
+
+  it('needs no server, and no script, for a project with no pages', async () => {
+    const { project, host, ensure } = open(undefined);
+    await ensure({ pages: false });
+    project.write({ 'init.sh': 'touch installed' });
+    await ensure({ pages: false });
+    expect([host.main.url, project.has('installed')]).toEqual([undefined, true]);
+  });
+});
+
+it('reads the addresses that a script prints, the front end first', () => {
+  const output = `API docs (http://0.0.0.0:3001/api/docs), health at http://localhost:3001/up.
+    ➜  Local:   http://localhost:5173/
+    ➜  Network: http://192.168.1.9:5173/ and https://example.com:8443/help`;
+  expect(printedAddresses(output).map(String)).toEqual([
+    'http://localhost:5173/',
+    'http://localhost:3001/up',
+  ]);
+});
