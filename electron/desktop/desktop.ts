@@ -9,7 +9,9 @@ import type { Desk } from './area';
 import { appArea, pickFolder } from './areas/app';
 import { changesArea } from './areas/changes';
 import { featuresArea } from './areas/features';
+import { permissionsArea } from './areas/permissions';
 import { sessionArea } from './areas/session';
+import { terminalArea } from './areas/terminal';
 import { pushTo, serveCommands } from './ipc';
 import { installMenu } from './menu';
 import { OpenProjects } from './open-projects';
@@ -20,7 +22,14 @@ import { createWindow } from './window';
 const secondLaunch = z.object({ folder: z.string().nullish() });
 
 function serveAreas(desk: Desk, projects: OpenProjects): void {
-  const areas = [appArea(desk, projects), sessionArea(desk), featuresArea(desk), changesArea(desk)];
+  const areas = [
+    appArea(desk, projects),
+    sessionArea(desk),
+    permissionsArea(desk),
+    terminalArea(desk),
+    featuresArea(desk),
+    changesArea(desk),
+  ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);
   projects.opened.on(({ project, owned }) => {
     for (const area of areas) owned.use(area.attach?.(project));

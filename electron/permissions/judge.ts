@@ -1,7 +1,8 @@
 // The decision about one call, as a pure function of the mode and the rules.
+import { isLoopback } from '#shared/loopback';
 import { type Access, type Effect, EFFECTS, type Mode } from '#shared/permissions';
 import type { ParsedCommand } from './command-parser';
-import { isLoopback, matchesCommand, matchesOrigin, mayMatchCommand } from './patterns';
+import { matchesCommand, matchesOrigin, mayMatchCommand } from './patterns';
 import { commandPattern, filePattern, folderPattern } from './proposals';
 import { namesTool, type Rule, speaksOf } from './rule';
 

@@ -84,10 +84,6 @@ export function isOriginPattern(pattern: string): boolean {
   return ORIGIN_PATTERN.test(pattern.toLowerCase());
 }
 
-function hostOf(url: URL): string {
-  return url.hostname.replace(/\.$/, '');
-}
-
 /** A pattern without a scheme stands for both schemes and every port. */
 export function matchesOrigin(pattern: string, origin: string): boolean {
   const url = URL.parse(origin);
@@ -97,12 +93,7 @@ export function matchesOrigin(pattern: string, origin: string): boolean {
   const asciiHost = host.includes('*') ? host : (URL.parse(`http://${host}`)?.hostname ?? host);
   return (
     matchesWildcards(`${scheme ?? '*'}:`, url.protocol) &&
-    matchesWildcards(asciiHost, hostOf(url)) &&
+    matchesWildcards(asciiHost, url.hostname.replace(/\.$/, '')) &&
     matchesWildcards(port ?? (scheme ? usualPort : '*'), url.port || usualPort)
   );
-}
-
-export function isLoopback(origin: string): boolean {
-  const url = URL.parse(origin);
-  return url !== null && /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostOf(url));
 }

@@ -41,8 +41,9 @@ export interface PortHolder {
 
 /** All the processes of one project: the agent's commands, the app under test and the user's terminals. */
 export class Shell implements AsyncDisposable {
-  /** A process or terminal has started, exited or ended. */
+  /** A terminal has opened or closed, or a process has ended. */
   readonly changed = new Emitter();
+  readonly started = new Emitter<ShellProcess>();
   /** The raw output of every process and terminal. */
   readonly output = new Emitter<{ id: number; text: string }>();
   readonly protectedPaths: ProtectedPaths;
@@ -181,12 +182,11 @@ export class Shell implements AsyncDisposable {
     for (const { id } of ended.slice(0, -MAX_ENDED_PROCESSES_KEPT)) this.#processes.delete(id);
     this.#processes.set(started.id, started);
     started.output.on((text) => this.output.emit({ id: started.id, text }));
-    void started.exited.then(() => this.changed.emit());
     void started.ended.then(() => {
       holds[Symbol.dispose]();
       this.changed.emit();
     });
-    this.changed.emit();
+    this.started.emit(started);
   }
 }
 

@@ -9,13 +9,13 @@ import { RECENT_LIMITS } from './shell-process';
 export class UserTerminal {
   readonly id: number;
   readonly label: string;
-  readonly pty: Pty;
+  readonly #pty: Pty;
   readonly #recent = new OutputBuffer(RECENT_LIMITS);
 
   constructor(id: number, program: string, pty: Pty) {
     this.id = id;
     this.label = path.parse(program).name;
-    this.pty = pty;
+    this.#pty = pty;
     pty.data.on((text) => this.#recent.add(text));
   }
 
@@ -23,11 +23,19 @@ export class UserTerminal {
     return this.#recent.read();
   }
 
+  write(input: string): void {
+    this.#pty.write(input);
+  }
+
+  resize(cols: number, rows: number): void {
+    this.#pty.resize(cols, rows);
+  }
+
   /** Ends the shell and its jobs. A program that has detached itself, such as an editor, is the user's to keep. */
   async stop(): Promise<void> {
-    if (!this.pty.isOpen) return;
-    const jobs = (await systemProcesses()).filter(({ session }) => session === this.pty.pid);
-    this.pty.hangUp();
+    if (!this.#pty.isOpen) return;
+    const jobs = (await systemProcesses()).filter(({ session }) => session === this.#pty.pid);
+    this.#pty.hangUp();
     await endProcesses((each) =>
       jobs.some(({ pid, started }) => pid === each.pid && started === each.started),
     );

@@ -1,9 +1,11 @@
 import { FileDiff, Globe, Layers, ListChecks } from 'lucide-react';
 import type { ComponentType, ReactNode } from 'react';
+import { ActionsPane } from '../actions/ActionsPane';
 import { ChangesPane } from '../changes/ChangesPane';
 import { ContextPane } from '../context/ContextPane';
 import { FeaturesPane } from '../features/FeaturesPane';
 import { showPane, useLayout } from '../state/layout';
+import { TerminalPane } from '../terminal/TerminalPane';
 import { TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
 import { Boundary } from './Boundary';
 import styles from './App.module.css';
@@ -20,7 +22,6 @@ const MAIN_TABS = [
 ] as const;
 
 const BOTTOM_TABS = [
-  { value: 'terminal', label: 'Terminal' },
   { value: 'console', label: 'Console' },
   { value: 'network', label: 'Network' },
 ] as const;
@@ -47,11 +48,10 @@ export function MainPanes({ project }: PaneProps): ReactNode {
 }
 
 export function BottomPanes({ project }: PaneProps): ReactNode {
-  const pane = useLayout((layout) => layout.bottom);
   return (
-    <Tabs label="Bottom panes" tabs={BOTTOM_TABS} value={pane} onChange={showPane}>
+    <TerminalPane project={project} neighbours={BOTTOM_TABS}>
       {panelsOf(BOTTOM_TABS, project)}
-    </Tabs>
+    </TerminalPane>
   );
 }
 
@@ -61,7 +61,9 @@ export function ActionsPanel({ project }: PaneProps): ReactNode {
       <Toolbar>
         <h2 className={styles.paneTitle}>Actions</h2>
       </Toolbar>
-      <Boundary>{project && null}</Boundary>
+      <Boundary>
+        <ActionsPane project={project} />
+      </Boundary>
     </section>
   );
 }

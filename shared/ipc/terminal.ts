@@ -15,18 +15,21 @@ const id = z.int();
 const cells = z.int().min(1).max(1000);
 
 export const terminalCommands = {
-  'terminal.list': command({ project }).returns<TerminalTab[]>(),
+  /** `openFirst` starts the user's shell, unless the project has had one. */
+  'terminal.list': command({ project, openFirst: z.boolean() }).returns<TerminalTab[]>(),
   /** Starts the user's shell in the project folder, and gives its id. */
   'terminal.open': command({ project }).returns<number>(),
   /** Starts `terminal.output` for this tab. The first push redraws the screen. */
   'terminal.watch': command({ project, id }),
+  /** The last push is on screen. Only then does the next follow, so that a flood cannot swamp the window. */
+  'terminal.drawn': command({ project, id }),
   'terminal.unwatch': command({ project, id }),
   'terminal.write': command({ project, id, input: z.string() }),
   'terminal.resize': command({ project, id, cols: cells, rows: cells }),
+  /** Shows an address from a terminal in the browser pane. */
+  'terminal.openLink': command({ project, url: z.url({ protocol: /^https?$/ }) }),
   /** Ends what runs in the tab. */
   'terminal.stop': command({ project, id }),
-  /** Ends what runs in the tab, and removes it. */
-  'terminal.close': command({ project, id }),
 };
 
 export interface TerminalPushes {

@@ -1,0 +1,27 @@
+import type { permissionCommands } from '#shared/ipc/permissions';
+import { sandboxStatus } from '../../shell/sandbox';
+import type { Area, Desk } from '../area';
+
+export function permissionsArea(desk: Desk): Area<typeof permissionCommands> {
+  const of = (project: string) => desk.project(project).permissions;
+  return {
+    handlers: {
+      'permissions.state': ({ project }) => of(project).state(),
+      'permissions.sandbox': sandboxStatus,
+      'permissions.setMode': ({ project, mode }) => {
+        if (!desk.project(project).isTrusted)
+          throw new Error('Trust this folder first. Until then it is read-only.');
+        of(project).mode = mode;
+      },
+      'permissions.agreeToUnconfined': ({ project }) => of(project).agreeToUnconfined(),
+      'permissions.answerApproval': ({ project, id, answer }) => of(project).answerApproval(id, answer),
+      'permissions.answerQuestion': ({ project, id, answer }) => of(project).answerQuestion(id, answer),
+      'permissions.addRule': ({ project, effect, text }) => of(project).addRule(effect, text),
+      'permissions.removeRule': ({ project, ...rule }) => of(project).removeRule(rule),
+    },
+    attach: ({ id, permissions }) =>
+      permissions.changed.on(() =>
+        desk.push('permissions.changed', { project: id, state: permissions.state() }),
+      ),
+  };
+}

@@ -1,0 +1,132 @@
+import { Maximize2 } from 'lucide-react';
+import { useState, type MouseEvent, type ReactNode } from 'react';
+import type { Approval, ApprovalAnswer } from '#shared/permissions';
+import { summarizeCall } from '#shared/session-view/call-summary';
+import { invoke } from '../state/bridge';
+import { usePaneShown } from '../state/layout';
+import { useOverlayOpen } from '../state/overlays';
+import {
+  Badge,
+  Button,
+  Dialog,
+  formatCount,
+  IconButton,
+  Spacer,
+  Tooltip,
+  useShortcut,
+  VisibleText,
+} from '../ui';
+import { AlwaysForm, DenyForm } from './AnswerForms';
+import { OtherSession } from './OtherSession';
+import { PreviewView } from './PreviewView';
+import styles from './Actions.module.css';
+
+/** A card never takes the focus, and no way of writing or editing a message uses these keys. */
+const SHORTCUTS = { allow: 'Mod+Shift+Y', always: 'Mod+Shift+A', deny: 'Mod+Shift+D' };
+
+const TITLES = new Map([
+  ['run_command', 'Run a command'],
+  ['process', 'Use a process'],
+  ['edit_file', 'Edit a file'],
+  ['write_file', 'Write a file'],
+  ['read_file', 'Read a file'],
+  ['browser', 'Use the browser'],
+]);
+
+interface ApprovalCardProps {
+  project: string;
+  approval: Approval;
+  /** The shortcuts answer the first card. */
+  isFirst: boolean;
+}
+
+export function ApprovalCard({ project, approval, isFirst }: ApprovalCardProps): ReactNode {
+  const { id, tool, preview, reason, proposedRules } = approval;
+  const [form, setForm] = useState<'always' | 'deny'>();
+  const [isEnlarged, setEnlarged] = useState(false);
+  const title = TITLES.get(tool) ?? summarizeCall({ name: tool, input: {} }).verb;
+  const command = preview?.kind === 'command' ? preview : undefined;
+  const lines = command?.command.trimEnd().split('\n').length ?? 1;
+
+  const answer = (given: ApprovalAnswer) =>
+    invoke('permissions.answerApproval', { project, id, answer: given });
+  const formProps = { onAnswer: answer, onCancel: () => setForm(undefined) };
+
+  return (
+    <article className={styles.card} aria-label={`Approval: ${title}`}>
+      <header>
+        <h3 className="truncate">{title}</h3>
+        {lines > 1 && <Badge>{formatCount(lines, 'line')}</Badge>}
+        {command?.outsideSandbox && <Badge tone="danger">No sandbox</Badge>}
+        <Spacer />
+        {preview && (
+          <IconButton size="sm" icon={Maximize2} label="Enlarge" onClick={() => setEnlarged(true)} />
+        )}
+      </header>
+      <OtherSession project={project} session={approval.sessionId} />
+      {preview && (
+        <div className={styles.preview}>
+          <PreviewView preview={preview} />
+        </div>
+      )}
+      <p className={styles.reason}>
+        <VisibleText text={reason} />
+      </p>
+      {form === 'always' && <AlwaysForm proposed={proposedRules} {...formProps} />}
+      {form === 'deny' && <DenyForm {...formProps} />}
+      {!form && (
+        <Choices
+          hasShortcuts={isFirst}
+          onAllow={() => void answer({ choice: 'allow' })}
+          onAlways={proposedRules.length > 0 ? () => setForm('always') : undefined}
+          onDeny={() => setForm('deny')}
+        />
+      )}
+      {isEnlarged && preview && (
+        <Dialog title={title} size="lg" onClose={() => setEnlarged(false)}>
+          <PreviewView preview={preview} />
+        </Dialog>
+      )}
+    </article>
+  );
+}
+
+interface ChoicesProps {
+  hasShortcuts: boolean;
+  onAllow: () => void;
+  onAlways: (() => void) | undefined;
+  onDeny: () => void;
+}
+
+function Choices({ hasShortcuts, onAllow, onAlways, onDeny }: ChoicesProps): ReactNode {
+  const isCovered = useOverlayOpen();
+  const isInSight = usePaneShown('actions') && !isCovered;
+  const shortcuts = hasShortcuts ? SHORTCUTS : undefined;
+  // The second half of a double click would land on the next card, which the user has not read.
+  const allowOnce = (event: MouseEvent) => event.detail <= 1 && onAllow();
+  return (
+    <div className={styles.buttons}>
+      {hasShortcuts && isInSight && <Shortcuts onAllow={onAllow} onAlways={onAlways} onDeny={onDeny} />}
+      <Tooltip label="Allow this call" shortcut={shortcuts?.allow}>
+        <Button variant="primary" onClick={allowOnce}>
+          Allow
+        </Button>
+      </Tooltip>
+      {onAlways && (
+        <Tooltip label="Allow it and add a rule" shortcut={shortcuts?.always}>
+          <Button onClick={onAlways}>Always allow</Button>
+        </Tooltip>
+      )}
+      <Tooltip label="Deny, with a reason" shortcut={shortcuts?.deny}>
+        <Button onClick={onDeny}>Deny…</Button>
+      </Tooltip>
+    </div>
+  );
+}
+
+function Shortcuts({ onAllow, onAlways, onDeny }: Omit<ChoicesProps, 'hasShortcuts'>): ReactNode {
+  useShortcut(SHORTCUTS.allow, onAllow);
+  useShortcut(SHORTCUTS.always, () => onAlways?.());
+  useShortcut(SHORTCUTS.deny, onDeny);
+  return null;
+}

@@ -1,0 +1,28 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import styles from './Terminal.module.css';
+
+interface TerminalViewProps {
+  project: string;
+  id: number;
+  isUsers: boolean;
+  /** Counts only when the view first appears. */
+  takesFocus: boolean;
+}
+
+export function TerminalView({ project, id, isUsers, ...props }: TerminalViewProps): ReactNode {
+  const screen = useRef<HTMLDivElement>(null);
+  const [takesFocus] = useState(props.takesFocus);
+  useEffect(() => {
+    const element = screen.current;
+    if (!element) return;
+    const closing = new AbortController();
+    const connection = { tab: { project, id }, isUsers, takesFocus, signal: closing.signal };
+    void import('./connect-terminal').then(({ connectTerminal }) => connectTerminal(element, connection));
+    return () => closing.abort();
+  }, [project, id, isUsers, takesFocus]);
+  return (
+    <div className={styles.frame}>
+      <div ref={screen} className={styles.screen} />
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import { FitAddon } from '@xterm/addon-fit';
+import { WebLinksAddon } from '@xterm/addon-web-links';
+import { Terminal } from '@xterm/xterm';
+import { isLoopback } from '#shared/loopback';
+import { invoke, onPush } from '../state/bridge';
+import { showPane } from '../state/layout';
+import { matchesShortcut } from '../ui';
+import { currentTheme, DARK_SCHEME, token } from './theme';
+import '@xterm/xterm/css/xterm.css';
+
+const FONT_SIZE_PX = 12;
+const SCROLLBACK_LINES = 5000;
+
+interface Connection {
+  tab: { project: string; id: number };
+  isUsers: boolean;
+  takesFocus: boolean;
+  /** Closes the terminal. */
+  signal: AbortSignal;
+}
+
+function openLink(project: string, url: string): void {
+  if (!isLoopback(url)) return void invoke('app.openExternal', { url });
+  showPane('browser');
+  void invoke('terminal.openLink', { project, url: url.replace('//0.0.0.0', '//localhost') });
+}
+
+/** False for the keys that are the window's: copying, pasting, and Shift+Tab, which leaves the terminal. */
+function isForTerminal(event: KeyboardEvent, terminal: Terminal): boolean {
+  if (matchesShortcut(event, 'Mod+Shift+C')) {
+    if (event.type === 'keydown') void navigator.clipboard.writeText(terminal.getSelection());
+    return false;
+  }
+  return !matchesShortcut(event, 'Mod+Shift+V') && !matchesShortcut(event, 'Shift+Tab');
+}
+
+function createTerminal(project: string): Terminal {
+  const activate = (_event: MouseEvent, url: string) => openLink(project, url);
+  const terminal = new Terminal({
+    fontFamily: token('font-mono'),
+    fontSize: FONT_SIZE_PX,
+    lineHeight: 1.15,
+    scrollback: SCROLLBACK_LINES,
+    minimumContrastRatio: 4.5,
+    theme: currentTheme(),
+    linkHandler: { activate },
+  });
+  terminal.loadAddon(new WebLinksAddon(activate));
+  terminal.attachCustomKeyEventHandler((event) => isForTerminal(event, terminal));
+  return terminal;
+}
+
+function exchangeText(terminal: Terminal, { tab, isUsers, signal }: Connection): void {
+  // Old output may hold questions to the terminal, whose answers would now arrive as typing.
+  let isRedrawing = false;
+  terminal.onData((input) => isRedrawing || void invoke('terminal.write', { ...tab, input }));
+  // The main process tells the agent's commands where the cursor is, watched or not.
+  if (!isUsers) terminal.parser.registerCsiHandler({ final: 'n' }, () => true);
+
+  const stopListening = onPush('terminal.output', ({ project, id, text, redraw }) => {
+    if (project !== tab.project || id !== tab.id) return;
+    isRedrawing = redraw && text.includes('\x1b');
+    terminal.write(text, () => {
+      isRedrawing = false;
+      void invoke('terminal.drawn', tab);
+    });
+  });
+  void invoke('terminal.watch', tab);
+  signal.addEventListener('abort', () => {
+    stopListening();
+    void invoke('terminal.unwatch', tab);
+  });
+}
+
+/** Draws a tab's terminal in `element`, and sends what is typed there to its process. */
+export async function connectTerminal(element: HTMLElement, connection: Connection): Promise<void> {
+  const { tab, isUsers, takesFocus, signal } = connection;
+  // The cells are measured once, so the font has to be there first.
+  await document.fonts.load(`${FONT_SIZE_PX}px ${token('font-mono')}`);
+  if (signal.aborted) return;
+
+  const terminal = createTerminal(tab.project);
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  terminal.open(element);
+  if (isUsers) terminal.onResize((size) => void invoke('terminal.resize', { ...tab, ...size }));
+  const refit = () => element.checkVisibility() && fit.fit();
+  const observer = new ResizeObserver(refit);
+  observer.observe(element);
+  refit();
+  if (takesFocus) terminal.focus();
+
+  DARK_SCHEME.addEventListener('change', () => (terminal.options.theme = currentTheme()), { signal });
+  exchangeText(terminal, connection);
+  signal.addEventListener('abort', () => {
+    observer.disconnect();
+    terminal.dispose();
+  });
+}
