@@ -119,6 +119,6 @@ describe('editing the list', () => {
       }
       if (start !== AS_SAVED) expect(JSON.parse(text)).toHaveLength(model.length);
     });
-    fc.assert(property, { seed: 6, numRuns: 150 });
+    return fc.assert(property, { seed: 6, numRuns: 150 });
   });
 });
