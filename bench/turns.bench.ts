@@ -1,7 +1,7 @@
 // The harness's own cost: a turn is timed from the end of a reply to the arrival of the whole next request.
 import { startStandIn } from '../e2e/support/stand-in/server';
 import { expect, test } from '../e2e/support/test';
-import { median, report } from './statistics';
+import { median, report } from './support/figures';
 
 const tenLines = (index) => Array.from({ length: 10 }, (_, line) => `file ${index}, line ${line}`).join('\n');
 
