@@ -1,12 +1,13 @@
-import { FileDiff, Globe, Layers, ListChecks } from 'lucide-react';
+import { FileDiff, Globe, Layers, ListChecks, Scale } from 'lucide-react';
 import type { ComponentType, ReactNode } from 'react';
 import { ActionsPane } from '../actions/ActionsPane';
 import { ChangesPane } from '../changes/ChangesPane';
 import { ContextPane } from '../context/ContextPane';
 import { FeaturesPane } from '../features/FeaturesPane';
+import { openSettings } from '../state/app';
 import { showPane, useLayout } from '../state/layout';
 import { TerminalPane } from '../terminal/TerminalPane';
-import { TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
+import { Button, Spacer, TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
 import { Boundary } from './Boundary';
 import styles from './App.module.css';
 
@@ -60,6 +61,10 @@ export function ActionsPanel({ project }: PaneProps): ReactNode {
     <section className={styles.fill} aria-label="Actions">
       <Toolbar>
         <h2 className={styles.paneTitle}>Actions</h2>
+        <Spacer />
+        <Button size="sm" variant="ghost" icon={Scale} onClick={() => openSettings('rules')}>
+          Rules
+        </Button>
       </Toolbar>
       <Boundary>
         <ActionsPane project={project} />

@@ -1,5 +1,7 @@
 import { CircleAlert, MessageSquare } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
+import { PlanOffer } from '../actions/PlanOffer';
+import { QuestionCard } from '../actions/QuestionCard';
 import { Composer } from '../composer/Composer';
 import { startNewSession, stopTurn, type SessionRef } from '../sessions/session-actions';
 import { SessionBar } from '../sessions/SessionBar';
@@ -41,6 +43,8 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
         <div className={styles.notices}>
           <SetupNotices project={project} />
           {session && <SessionNotices key={session} project={project} session={session} />}
+          {session && <PlanOffer project={project} session={session} />}
+          <QuestionCard project={project} />
         </div>
         <Composer project={project} session={session} />
       </div>

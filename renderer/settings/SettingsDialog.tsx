@@ -1,5 +1,6 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { RulesPage } from '../actions/RulesPage';
 import { openSettings, updateSettings, useApp, useSettingsDialog } from '../state/app';
 import { Dialog, EmptyState, Field, Segmented, Select, Switch, TabPanel, Tabs } from '../ui';
 import { KeyForm } from './KeyForm';
@@ -41,7 +42,9 @@ export function SettingsDialog({ project }: { project: string | undefined }): Re
           </TabPanel>
           <TabPanel value="rules">
             <div className={styles.page}>
-              {project ? null : (
+              {project ? (
+                <RulesPage project={project} />
+              ) : (
                 <EmptyState icon={FolderOpen} title="Rules belong to a project">
                   Open a folder to see what the agent may do in it without asking.
                 </EmptyState>
