@@ -1,24 +1,27 @@
-// The flags that `run` and `build` share.
+// The flags that `run`, `build` and `mcp` share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Effort, EFFORTS } from '#shared/models';
 import { type Mode, MODES } from '#shared/permissions';
 import { MIN_CONTEXT_WINDOW_TOKENS, type Settings } from '#shared/settings';
 import { catalogEntry } from '../model/catalog';
-import type { Project } from '../project/project';
+import type { Project, ProjectOptions } from '../project/project';
 import { sandboxStatus } from '../shell/sandbox';
 import { SetupError } from '../support/setup-error';
 import type { CommandContext } from './context';
 
-export interface AgentFlags {
+export interface PermissionFlags {
   mode: Mode;
   allow?: string[];
   ask?: string[];
   deny?: string[];
+  unconfined?: boolean;
+}
+
+export interface AgentFlags extends PermissionFlags {
   model?: string;
   effort?: Effort;
   contextWindow?: number;
   maxCost?: number;
-  unconfined?: boolean;
   json?: boolean;
 }
 
@@ -33,9 +36,9 @@ export function numberFrom(min: number, { whole = false } = {}): (text: string) 
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export function withAgentFlags(command: Command): Command {
+export function withPermissionFlags(command: Command, defaultMode: Mode): Command {
   return command
-    .addOption(new Option('--mode <mode>', 'what runs without asking').choices(MODES).default('ask'))
+    .addOption(new Option('--mode <mode>', 'what runs without asking').choices(MODES).default(defaultMode))
     .option(
       '--allow <rule>',
       'allow calls that match, such as "run_command(npm test *)"; repeatable',
@@ -47,7 +50,25 @@ export function withAgentFlags(command: Command): Command {
       collect,
     )
     .option('--deny <rule>', 'refuse calls that match; repeatable', collect)
-    .option('--unconfined', 'in auto mode, run commands without the sandbox')
+    .option('--unconfined', 'in auto mode, run commands without the sandbox');
+}
+
+export function permissionsOf(flags: PermissionFlags): Pick<ProjectOptions, 'mode' | 'rules' | 'unconfined'> {
+  const { mode, unconfined, allow = [], ask = [], deny = [] } = flags;
+  return { mode, unconfined, rules: { allow, ask, deny } };
+}
+
+export async function demandSandbox({ mode, unconfined }: PermissionFlags): Promise<void> {
+  const sandbox = mode === 'auto' && !unconfined ? await sandboxStatus() : undefined;
+  if (sandbox && !sandbox.available) {
+    throw new SetupError(
+      `${sandbox.explanation} Pass --unconfined to let auto mode run commands without it.`,
+    );
+  }
+}
+
+export function withAgentFlags(command: Command): Command {
+  return withPermissionFlags(command, 'ask')
     .option('--model <id>', 'the model (default: the one in Settings, at first claude-opus-5-6)')
     .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
     .option(
@@ -66,30 +87,20 @@ export async function openForAgent(
   flags: AgentFlags,
   moreOverrides: Partial<Settings> = {},
 ): Promise<Project> {
-  const { mode, unconfined, allow = [], ask = [], deny = [], model, effort, contextWindow } = flags;
+  const { model, effort, contextWindow } = flags;
   const overrides = {
     ...(model && { model }),
     ...(effort && { effort }),
     ...(contextWindow && { contextWindowTokens: contextWindow }),
     ...moreOverrides,
   };
-  const project = await context.openProject(folder, {
-    mode,
-    unconfined,
-    rules: { allow, ask, deny },
-    overrides,
-  });
+  const project = await context.openProject(folder, { ...permissionsOf(flags), overrides });
   project.host.connection();
 
   const unpriced = [project.settings.model, project.settings.subagentModel].find((id) => !catalogEntry(id));
   if (flags.maxCost !== undefined && unpriced) {
     throw new SetupError(`The price of ${unpriced} is not known, so --max-cost could not be kept.`);
   }
-  const sandbox = mode === 'auto' && !unconfined ? await sandboxStatus() : undefined;
-  if (sandbox && !sandbox.available) {
-    throw new SetupError(
-      `${sandbox.explanation} Pass --unconfined to let auto mode run commands without it.`,
-    );
-  }
+  await demandSandbox(flags);
   return project;
 }

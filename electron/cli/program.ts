@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import type { Host } from '../project/host';
 import type { Perform } from './context';
+import { addMcpCommand } from './mcp';
 import { perform, WRONG_USAGE_STATUS } from './perform';
 import { addRunCommand } from './run';
 import { addVerifyCommand } from './verify';
@@ -27,7 +28,7 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     .showHelpAfterError('Run "relevo --help" for usage.')
     .exitOverride()
     .action((folder: string | undefined) => ways.openWindow(folder));
-  for (const add of [addRunCommand, addVerifyCommand]) add(program, performAndExit);
+  for (const add of [addRunCommand, addVerifyCommand, addMcpCommand]) add(program, performAndExit);
 
   try {
     await program.parseAsync(args, { from: 'user' });

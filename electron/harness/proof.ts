@@ -16,6 +16,7 @@ import { scriptsNamedBy } from './checks/scripts';
 import { detailOf } from './features/detail';
 import type { FeatureBook } from './features/feature-book';
 import { UserEdits } from './features/user-edits';
+import { OutsiderWatch } from './files/outsider-watch';
 import { CHECKS_FOLDER, SETTINGS_FILE } from './files/project-files';
 import type { Phase } from './state/phase';
 import { addFeaturesTool } from './tools/add-features';
@@ -106,6 +107,11 @@ export class Proof implements AsyncDisposable {
   async guardFiles<Value>(work: () => Promise<Value>): Promise<{ value: Value; notice?: string }> {
     const value = await this.#parts.files.guard(work);
     return { value, notice: this.#parts.files.takeNotice() };
+  }
+
+  /** For the length of another agent's work, whose tools Relevo does not see. */
+  watchOutsider(): OutsiderWatch {
+    return new OutsiderWatch(this.#parts.root, this.#parts.files);
   }
 
   /** For Relevo's own use of git, which may change the list and `.relevo/`. */

@@ -45,8 +45,8 @@ export class Project implements AsyncDisposable {
   readonly permissions: Permissions;
   readonly sessions: Sessions;
   readonly proof: Proof;
+  readonly outputs: SavedOutputs;
   readonly #options: ProjectOptions;
-  readonly #outputs: SavedOutputs;
   readonly #owned = new AsyncDisposableStack();
   #tools?: Tool[];
 
@@ -56,7 +56,7 @@ export class Project implements AsyncDisposable {
     fs.mkdirSync(projectFolder, { recursive: true });
     [this.host, this.id, this.root, this.name, this.projectFolder] = [host, id, root, name, projectFolder];
     this.#options = options;
-    this.#outputs = new SavedOutputs(projectFolder);
+    this.outputs = new SavedOutputs(projectFolder);
     this.store = new SessionStore(host.database, id);
     this.workspace = new Workspace({ root, projectFolder, dataFolder });
     this.checkpoints = new Checkpoints({ root, projectFolder, dataFolder });
@@ -111,6 +111,11 @@ export class Project implements AsyncDisposable {
     return this.sessions.isBusy;
   }
 
+  /** Takes out the API key and the project's secrets. */
+  redact(text: string): string {
+    return this.host.withoutApiKey(this.proof.secrets.redactor()(text));
+  }
+
   /** Brings what is stored for this project back within its size limits. */
   async pruneIfDue(): Promise<void> {
     const stamp = path.join(this.projectFolder, 'pruned');
@@ -119,7 +124,7 @@ export class Project implements AsyncDisposable {
     try {
       fs.writeFileSync(stamp, new Date().toISOString());
       if (prunedAtMs)
-        await Promise.all([this.#outputs.prune(), this.host.pictures.prune(), this.checkpoints.prune()]);
+        await Promise.all([this.outputs.prune(), this.host.pictures.prune(), this.checkpoints.prune()]);
     } catch (error) {
       this.host.log.error('Pruning failed', error);
     }
@@ -139,11 +144,11 @@ export class Project implements AsyncDisposable {
       permissions,
       locksFolder: path.join(this.projectFolder, 'locks'),
       service: host.service,
-      outputs: this.#outputs,
+      outputs: this.outputs,
       settings: () => this.settings,
       tools: () => (this.#tools ??= agentTools(this)),
       beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
-      redact: (text) => host.withoutApiKey(this.proof.secrets.redactor()(text)),
+      redact: (text) => this.redact(text),
       warn: (message) => host.warn(message),
     };
   }

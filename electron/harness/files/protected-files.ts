@@ -65,6 +65,12 @@ export class ProtectedFiles {
     return this.#trusted;
   }
 
+  /** The paths that the next `read` will find changed. */
+  unreadChanges(): string[] {
+    const trusted = this.#trusted.snapshot;
+    return changedPaths(trusted, takeSnapshot(this.#options.root, trusted));
+  }
+
   /** Runs programs that the agent controls, and undoes whatever happens to the files meanwhile. */
   guard<Value>(work: () => Promise<Value>): Promise<Value> {
     return this.#during('guarded', work);

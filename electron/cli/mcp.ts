@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { demandSandbox, type PermissionFlags, permissionsOf, withPermissionFlags } from './agent-flags';
+import type { Perform } from './context';
+
+export function addMcpCommand(program: Command, perform: Perform): void {
+  const command = program
+    .command('mcp')
+    .description('serve the browser and the feature tools to another agent, over stdio')
+    .argument('<folder>', 'the project');
+  withPermissionFlags(command, 'auto').action((folder: string, flags: PermissionFlags) =>
+    perform({}, async (context) => {
+      const [project, { serveOverStdio }] = await Promise.all([
+        context.openProject(folder, { ...permissionsOf(flags), overrides: { review: false } }),
+        import('../mcp/server'),
+      ]);
+      await demandSandbox(flags);
+      await serveOverStdio(project, { version: program.version() ?? '', signal: context.signal });
+      return undefined;
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import type { ToolCall, ToolResult } from '#shared/events';
+import type { OutsiderWatch } from '../harness/files/outsider-watch';
+import type { Project } from '../project/project';
+import { agentTools } from '../project/toolbox';
+import { Mutex } from '../support/mutex';
+import { redactValues } from '../support/redact';
+import { Gate, MAX_RESULT_CHARS } from '../tools/gate';
+import type { Tool } from '../tools/tool';
+
+/** The browser and feature tools of one project, for an agent that is not Relevo's own. */
+export class ServedTools implements AsyncDisposable {
+  readonly tools: Tool[];
+  readonly #project: Project;
+  readonly #watch: OutsiderWatch;
+  readonly #sessionId = `mcp-${randomUUID()}`;
+  readonly #inOrder = new Mutex();
+  #begun?: Promise<void>;
+
+  constructor(project: Project) {
+    this.#project = project;
+    this.#watch = project.proof.watchOutsider();
+    this.tools = agentTools(project).filter(
+      (tool) => tool.name === 'browser' || project.proof.tools.includes(tool),
+    );
+  }
+
+  /** Calls run one at a time, since they share a page and an app. */
+  call(name: string, input: ToolCall['input'], signal: AbortSignal): Promise<ToolResult> {
+    return this.#inOrder.run(async () => {
+      const notice = await this.#watch.look();
+      await (this.#begun ??= this.#project.proof.beginSession(this.#sessionId));
+      const result = await this.#throughGate({ type: 'tool_call', id: randomUUID(), name, input }, signal);
+      return notice ? { ...result, text: `${result.text}\n\n${notice}` } : result;
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#inOrder.run(() => this.#watch[Symbol.asyncDispose]());
+  }
+
+  /** Each call has a gate of its own: a repeat is no loop when the client may have edited files in between. */
+  async #throughGate(call: ToolCall, signal: AbortSignal): Promise<ToolResult> {
+    const project = this.#project;
+    const sessionId = this.#sessionId;
+    const { promise: result, resolve } = Promise.withResolvers<ToolResult>();
+    const gate = new Gate({
+      sessionId,
+      signal,
+      tools: this.tools,
+      seenFiles: { hashOf: () => undefined, isInWindow: () => false },
+      decide: (request) => project.permissions.authorize({ ...request, sessionId, signal }),
+      changingFiles: (_callId, run) => run(),
+      redact: async (text, { isProgramOutput }) =>
+        project.redact(isProgramOutput ? redactValues(text, await project.workspace.secretValues()) : text),
+      saveOutput: (callId, text) => project.outputs.save(sessionId, callId, text),
+      record: (event) => event.type === 'tool_result' && resolve(event),
+    });
+    await gate.runAll([call], { unreadableIds: [], maxChars: MAX_RESULT_CHARS });
+    return result;
+  }
+}
