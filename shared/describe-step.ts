@@ -56,6 +56,11 @@ function describeAnswer({ accept, message, text }: StepOf<'dialog'>): string {
   return `${accept ? 'Accept' : 'Dismiss'} the dialog${which}${reply}`;
 }
 
+function describeLeeway({ mask = [], tolerance }: StepOf<'match_screenshot'>): string {
+  const masked = mask.length > 0 ? `, apart from ${mask.map(describeTarget).join(' and ')}` : '';
+  return tolerance ? `${masked}, within ${Number((tolerance * 100).toFixed(3))}%` : masked;
+}
+
 const VERBS = {
   click: 'Click',
   double_click: 'Double-click',
@@ -102,6 +107,10 @@ export function describeStep(step: Step): string {
       return `Read ${subject}`;
     case 'screenshot':
       return `Take a screenshot of ${step.full_page ? 'the whole page' : subject}`;
+    case 'match_screenshot':
+      return `Expect ${step.full_page ? 'the whole page' : subject} to look like ${quote(step.name)}${describeLeeway(step)}`;
+    case 'audit':
+      return `Audit ${subject}${step.widths ? ` at ${step.widths.join(', ')} px` : ''}${step.ignore?.length ? `, ignoring ${step.ignore.join(', ')}` : ''}`;
     case 'console':
       return 'Read the console';
     case 'network':

@@ -104,6 +104,20 @@ export const stepSchema = z.discriminatedUnion('action', [
   step('scroll', { target: target.optional(), by: z.number().optional() }),
   step('snapshot', { target: target.optional() }),
   step('screenshot', { target: target.optional(), full_page: z.boolean().optional() }),
+  step('match_screenshot', {
+    name: z.string().regex(/^[a-z0-9][a-z0-9_-]{0,59}$/, 'use lower-case letters, digits, - and _'),
+    target: target.optional(),
+    full_page: z.boolean().optional(),
+    mask: z.array(target).optional(),
+    /** The share of pixels that may differ. */
+    tolerance: z.number().min(0).max(0.2).optional(),
+  }),
+  step('audit', {
+    target: target.optional(),
+    widths: z.array(z.int().min(100).max(4000)).min(1).max(5).optional(),
+    /** Names of rules. */
+    ignore: z.array(z.string()).optional(),
+  }),
   step('console', {}),
   step('network', {}),
   step('evaluate', { script: z.string() }),

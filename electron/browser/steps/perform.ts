@@ -55,6 +55,9 @@ export async function perform(step: Step, context: StepContext): Promise<StepOut
       return readNetwork(context);
     case 'evaluate':
       return evaluate(step, context);
+    case 'match_screenshot':
+    case 'audit':
+      throw new Error(`The ${step.action} step cannot be run yet.`);
     case 'use':
       throw new Error(`The flow "${step.flow}" is not known here.`);
   }
