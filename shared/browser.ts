@@ -21,6 +21,8 @@ export interface TabInfo {
   id: number;
   title: string;
   url: string;
+  /** A new tab that has no page yet. */
+  isBlank: boolean;
   loading: boolean;
   canGoBack: boolean;
   canGoForward: boolean;
@@ -94,6 +96,8 @@ export const isConsoleFault = ({ level }: ConsoleEntry): boolean =>
 /** The page cancels requests of its own accord, so those are no fault. */
 export const isFailedRequest = ({ status = 0, failure }: NetworkEntry): boolean =>
   status >= 400 || (failure !== undefined && failure !== 'net::ERR_ABORTED');
+
+export const describeSize = ({ width, height }: Size): string => `${width}×${height}`;
 
 export function describeConsoleEntry({ level, text, source }: ConsoleEntry): string {
   return `${level === 'exception' ? 'uncaught exception' : `console.${level}`}: ${text}${source ? ` (${source})` : ''}`;

@@ -7,6 +7,7 @@ import { endOrphans } from '../shell/ownership';
 import { Emitter } from '../support/emitter';
 import type { Desk } from './area';
 import { appArea, pickFolder } from './areas/app';
+import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
 import { featuresArea } from './areas/features';
 import { permissionsArea } from './areas/permissions';
@@ -27,6 +28,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     sessionArea(desk),
     permissionsArea(desk),
     terminalArea(desk),
+    browserArea(desk),
     featuresArea(desk),
     changesArea(desk),
   ];

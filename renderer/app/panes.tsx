@@ -1,6 +1,8 @@
 import { FileDiff, Globe, Layers, ListChecks, Scale } from 'lucide-react';
 import type { ComponentType, ReactNode } from 'react';
 import { ActionsPane } from '../actions/ActionsPane';
+import { BrowserPane } from '../browser/BrowserPane';
+import { ConsolePane, FaultCount, NetworkPane } from '../browser/LogPanes';
 import { ChangesPane } from '../changes/ChangesPane';
 import { ContextPane } from '../context/ContextPane';
 import { FeaturesPane } from '../features/FeaturesPane';
@@ -16,21 +18,23 @@ interface PaneProps {
 }
 
 const MAIN_TABS = [
-  { value: 'browser', label: 'Browser', icon: Globe },
+  { value: 'browser', label: 'Browser', icon: Globe, Pane: BrowserPane },
   { value: 'features', label: 'Features', icon: ListChecks, Pane: FeaturesPane },
   { value: 'changes', label: 'Changes', icon: FileDiff, Pane: ChangesPane },
   { value: 'context', label: 'Context', icon: Layers, Pane: ContextPane },
 ] as const;
 
 const BOTTOM_TABS = [
-  { value: 'console', label: 'Console' },
-  { value: 'network', label: 'Network' },
+  { value: 'console', label: 'Console', Pane: ConsolePane },
+  { value: 'network', label: 'Network', Pane: NetworkPane },
 ] as const;
 
-function panelsOf(tabs: readonly { value: string; Pane?: ComponentType<PaneProps> }[], project: string) {
+function panelsOf(tabs: readonly { value: string; Pane: ComponentType<PaneProps> }[], project: string) {
   return tabs.map(({ value, Pane }) => (
     <TabPanel key={value} value={value}>
-      <Boundary>{Pane && <Pane project={project} />}</Boundary>
+      <Boundary>
+        <Pane project={project} />
+      </Boundary>
     </TabPanel>
   ));
 }
@@ -49,8 +53,12 @@ export function MainPanes({ project }: PaneProps): ReactNode {
 }
 
 export function BottomPanes({ project }: PaneProps): ReactNode {
+  const logs = BOTTOM_TABS.map((tab) => ({
+    ...tab,
+    badge: <FaultCount project={project} log={tab.value} />,
+  }));
   return (
-    <TerminalPane project={project} neighbours={BOTTOM_TABS}>
+    <TerminalPane project={project} neighbours={logs}>
       {panelsOf(BOTTOM_TABS, project)}
     </TerminalPane>
   );

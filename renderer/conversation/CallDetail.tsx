@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeStep } from '#shared/describe-step';
 import type { CallItem } from '#shared/session-view/view';
-import { CodeBlock, DiffView, Picture } from '../ui';
+import { CodeBlock, DiffView, Filmstrip, Picture } from '../ui';
 import styles from './Rows.module.css';
 
 const OUTPUT_HEIGHT_PX = 260;
@@ -22,6 +22,7 @@ export function CallDetail({ call }: { call: CallItem }): ReactNode {
       ) : (
         <Request call={call} />
       )}
+      {result?.display?.frames && <Filmstrip frames={result.display.frames} />}
       {result?.pictures?.map((id, index) => (
         <Picture key={index} id={id} label="Screenshot" />
       ))}

@@ -4,6 +4,7 @@ export { Dialog } from './Dialog';
 export { DiffStat, DiffView, type DiffLine } from './DiffView';
 export { Badge, EmptyState, Kbd, Notice, ProgressBar, Spinner, type Tone } from './Feedback';
 export { Field, Segmented, Switch, TextArea, TextField } from './Fields';
+export { Filmstrip } from './Filmstrip';
 export { Fold } from './Fold';
 export { formatCost, formatCount, formatTimeAgo, formatTokens } from './format';
 export { KitProvider } from './KitProvider';

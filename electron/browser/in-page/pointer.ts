@@ -1,18 +1,14 @@
 import type { Box } from '#shared/browser';
 
 export interface PointerScene {
-  caption: string;
   box?: Box;
   travelMs: number;
 }
 
 /** Runs in sharing/pointer.html. */
-export function drawPointer({ caption, box, travelMs }: PointerScene): void {
-  const [outline, pointer, label] = ['outline', 'pointer', 'caption'].map((id) =>
-    document.getElementById(id),
-  );
-  if (!outline || !pointer || !label) return;
-  label.textContent = caption;
+export function drawPointer({ box, travelMs }: PointerScene): void {
+  const [outline, pointer] = ['outline', 'pointer'].map((id) => document.getElementById(id));
+  if (!outline || !pointer) return;
   outline.hidden = !box;
   if (!box) return;
   outline.style.cssText = `left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px`;

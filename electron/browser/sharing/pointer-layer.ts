@@ -4,7 +4,7 @@ import { drawPointer, type PointerScene } from '../in-page/pointer';
 import { ignore } from '../waiting';
 import html from './pointer.html?raw';
 
-/** A clear view over the page, for the pointer, the outline and the caption. The page knows nothing of it. */
+/** A clear view over the page, for the pointer and the outline. The page knows nothing of it. */
 export class PointerLayer {
   readonly #view = new WebContentsView({
     webPreferences: { partition: 'pointer', sandbox: true, focusOnNavigation: false },

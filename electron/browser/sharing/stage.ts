@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { MouseInputEvent } from 'electron';
 import type { Box } from '#shared/browser';
 import { Emitter } from '../../support/emitter';
+import { captureView } from '../pictures/capture';
 import type { Slot } from '../tabs/placement';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
@@ -9,6 +10,7 @@ import { PointerLayer } from './pointer-layer';
 
 /** The pointer travels for this share of the pace, and rests on the target for the remainder. */
 const TRAVEL_SHARE = 0.6;
+const STILL_QUALITY = 92;
 
 export interface PaneView {
   slot: Slot;
@@ -21,6 +23,8 @@ export class Stage {
   readonly changed = new Emitter();
   /** The user pressed a mouse button over the pointer layer. */
   readonly touched = new Emitter();
+  /** The page had the keyboard when it left the pane. */
+  readonly lostKeyboard = new Emitter();
   /** The shared tabs, unless a replay is being watched. */
   tabs?: TabSet;
   caption?: string;
@@ -30,6 +34,7 @@ export class Stage {
   #shown?: Tab;
   #layer?: PointerLayer;
   #acceptsInput = true;
+  #wantsKeyboard = false;
 
   constructor(paceMs: () => number) {
     this.#paceMs = paceMs;
@@ -57,7 +62,7 @@ export class Stage {
   announce(caption: string | undefined): void {
     this.caption = caption;
     this.#arrange();
-    if (caption !== undefined) this.#layer?.draw({ caption, travelMs: 0 });
+    if (caption !== undefined) this.#layer?.draw({ travelMs: 0 });
   }
 
   async point(box: Box | undefined, signal: AbortSignal): Promise<void> {
@@ -68,8 +73,21 @@ export class Stage {
       width: box.width * scale,
       height: box.height * scale,
     };
-    this.#layer?.draw({ caption: this.caption ?? '', box: drawn, travelMs: this.#paceMs() * TRAVEL_SHARE });
+    this.#layer?.draw({ box: drawn, travelMs: this.#paceMs() * TRAVEL_SHARE });
     await sleep(this.#paceMs(), undefined, { signal });
+  }
+
+  /** A data URL of the active tab's picture. */
+  async still(): Promise<string | undefined> {
+    const tab = this.tabs?.active;
+    const jpeg = tab && (await captureView(tab))?.toJPEG(STILL_QUALITY);
+    return jpeg && `data:image/jpeg;base64,${jpeg.toString('base64')}`;
+  }
+
+  /** Gives the page the keyboard, as soon as it is in the pane. */
+  focus(): void {
+    this.#wantsKeyboard = this.#acceptsInput && !this.tabs?.dialogs.current;
+    this.#arrange();
   }
 
   [Symbol.dispose](): void {
@@ -79,12 +97,15 @@ export class Stage {
 
   #arrange(): void {
     const slot = this.#pane?.slot;
-    const active = this.tabs?.active;
-    const isCovered = this.#pane?.covered || this.tabs?.dialogs.current || active?.navigation.fault;
-    const tab = slot && !isCovered ? active : undefined;
-    if (this.#shown && this.#shown !== tab && !this.#shown.isClosed) this.#shown.placement.show(undefined);
+    const tab = slot && !this.#pane?.covered ? this.tabs?.active : undefined;
+    if (this.#shown && this.#shown !== tab && !this.#shown.isClosed) {
+      if (this.#shown.contents.isFocused()) this.lostKeyboard.emit();
+      this.#shown.placement.show(undefined);
+    }
     this.#shown = tab;
     tab?.placement.show(slot);
+    if (this.#wantsKeyboard) tab?.contents.focus();
+    if (tab || !slot || this.tabs?.dialogs.current) this.#wantsKeyboard = false;
 
     if (tab && slot && this.caption !== undefined) {
       this.#layer ??= new PointerLayer((event) => this.#onMouse(event));

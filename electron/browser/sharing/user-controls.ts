@@ -1,11 +1,24 @@
-import type { BrowserLogs, ColorScheme, DialogAnswer, Size } from '#shared/browser';
+import {
+  type BrowserLogs,
+  type ColorScheme,
+  describeConsoleEntry,
+  describeRequest,
+  describeSize,
+  type DialogAnswer,
+  type Size,
+} from '#shared/browser';
 import type { Attachment } from '#shared/events';
 import type { PictureStore } from '../../storage/picture-store';
 import { resolveTypedAddress } from '../address';
+import { clip } from '../clip';
+import { markUntrusted } from '../reading/report';
 import type { SharedPage } from '../shared-page';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
 import { pickElement, toAttachment } from './picker';
+
+const MAX_QUOTED_CHARS = 12_000;
+const MAX_LABEL_CHARS = 60;
 
 /** What the pane's buttons do to the shared page. The agent is told of whatever changes what it would see. */
 export class UserControls {
@@ -42,6 +55,10 @@ export class UserControls {
     await tab.navigate(where);
   }
 
+  takeOver(): void {
+    this.#page().handover.takeOver();
+  }
+
   newTab(): void {
     this.#takeTabs('opened a new tab').open();
   }
@@ -65,7 +82,7 @@ export class UserControls {
   }
 
   resize(viewport: Size | undefined): void {
-    const size = viewport ? `${viewport.width}×${viewport.height}` : 'the size of the pane';
+    const size = viewport ? describeSize(viewport) : 'the size of the pane';
     this.#tell(`set the page to ${size}`).resize(viewport);
   }
 
@@ -80,6 +97,22 @@ export class UserControls {
 
   clearLog(log: keyof BrowserLogs): void {
     this.#page().tabs.journal.clear(log);
+  }
+
+  quoteLog(log: keyof BrowserLogs, ids: number[]): Attachment {
+    const { tabs, handover } = this.#page();
+    const { console, network } = tabs.journal.logs;
+    const isChosen = ({ id }: { id: number }): boolean => ids.includes(id);
+    const lines = (
+      log === 'console'
+        ? console.filter(isChosen).map(describeConsoleEntry)
+        : network.filter(isChosen).map(describeRequest)
+    ).map((line) => handover.actions.hidePasswords(line));
+    const newest = lines.join('\n').slice(-MAX_QUOTED_CHARS).toWellFormed();
+    return {
+      label: lines.length === 1 ? clip(newest, MAX_LABEL_CHARS) : `${lines.length} ${log} entries`,
+      text: `From the browser's ${log} log:\n${markUntrusted(newest)}`,
+    };
   }
 
   openDevTools(): void {

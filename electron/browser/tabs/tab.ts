@@ -86,6 +86,8 @@ export class Tab {
       id: this.id,
       title: this.contents.getTitle(),
       url: this.url,
+      // Its opener may write into a blank popup.
+      isBlank: this.url === BLANK_URL && !this.#options.isPopup,
       loading: this.navigation.phase !== 'idle',
       canGoBack: history.canGoBack(),
       canGoForward: history.canGoForward(),

@@ -1,0 +1,114 @@
+import { ArrowLeft, ArrowRight, RotateCw, SquareDashedMousePointer, X } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { invoke } from '../state/bridge';
+import { attachToMessage } from '../state/drafts';
+import { showPane } from '../state/layout';
+import { IconButton, TextField, Toolbar, useShortcut } from '../ui';
+import { MoreMenu, ViewMenu } from './menus';
+import type { BrowserView } from './use-browser';
+import styles from './Browser.module.css';
+
+const PICK_SHORTCUT = 'Mod+Shift+E';
+const ADDRESS_SHORTCUT = 'Mod+Shift+L';
+
+export function BrowserToolbar(view: BrowserView): ReactNode {
+  const { project, state, tab } = view;
+  const go = (where: 'back' | 'forward' | 'reload' | 'stop') => () =>
+    void invoke('browser.go', { project, where });
+  return (
+    <fieldset className={styles.controls} disabled={state.replaying} aria-label="Browser controls">
+      <Toolbar>
+        <IconButton size="sm" icon={ArrowLeft} label="Back" disabled={!tab?.canGoBack} onClick={go('back')} />
+        <IconButton
+          size="sm"
+          icon={ArrowRight}
+          label="Forward"
+          disabled={!tab?.canGoForward}
+          onClick={go('forward')}
+        />
+        <IconButton
+          size="sm"
+          icon={tab?.loading ? X : RotateCw}
+          label={tab?.loading ? 'Stop loading' : 'Reload'}
+          disabled={!tab}
+          onClick={go(tab?.loading ? 'stop' : 'reload')}
+        />
+        <AddressBar {...view} />
+        <PickButton {...view} />
+        <ViewMenu {...view} />
+        <MoreMenu {...view} />
+      </Toolbar>
+    </fieldset>
+  );
+}
+
+function AddressBar({ project, tab }: BrowserView): ReactNode {
+  const field = useRef<HTMLInputElement>(null);
+  // What the user is typing outlasts the agent's navigations.
+  const [typed, setTyped] = useState<string>();
+  useShortcut(ADDRESS_SHORTCUT, () => {
+    showPane('browser');
+    requestAnimationFrame(() => field.current?.focus());
+  });
+
+  async function open(address: string): Promise<void> {
+    await invoke('browser.open', { project, address });
+    setTyped((current) => (current === address ? undefined : current));
+  }
+
+  const address = typed ?? (tab && !tab.isBlank ? tab.url : '');
+  return (
+    <TextField
+      ref={field}
+      className={styles.address}
+      aria-label="Address"
+      placeholder="localhost:3000"
+      value={address}
+      data-loading={tab?.loading}
+      onChange={(event) => setTyped(event.target.value)}
+      onFocus={(event) => event.target.select()}
+      onBlur={() => setTyped(undefined)}
+      onKeyDown={({ key, nativeEvent }) => {
+        if (key === 'Escape') setTyped(undefined);
+        if (key === 'Enter' && !nativeEvent.isComposing && address.trim()) void open(address);
+      }}
+    />
+  );
+}
+
+function PickButton({ project, state: { picking, dialog, replaying }, tab }: BrowserView): ReactNode {
+  const canPick = tab !== undefined && !tab.isBlank && !tab.fault && !dialog && !replaying;
+
+  async function toggle(): Promise<void> {
+    if (picking) return invoke('browser.cancelPick', { project });
+    if (!canPick) return;
+    showPane('browser');
+    const attachment = await invoke('browser.pick', { project });
+    if (attachment) attachToMessage(project, attachment);
+  }
+  useShortcut(PICK_SHORTCUT, () => void toggle());
+
+  useEffect(() => {
+    if (!picking) return;
+    const cancelOnEscape = (event: KeyboardEvent) => {
+      if (event.key !== 'Escape') return;
+      // Elsewhere in the window this key stops the agent.
+      event.stopPropagation();
+      void invoke('browser.cancelPick', { project });
+    };
+    window.addEventListener('keydown', cancelOnEscape, { capture: true });
+    return () => window.removeEventListener('keydown', cancelOnEscape, { capture: true });
+  }, [picking, project]);
+
+  return (
+    <IconButton
+      size="sm"
+      icon={SquareDashedMousePointer}
+      label="Pick an element"
+      shortcut={PICK_SHORTCUT}
+      pressed={picking}
+      disabled={!canPick && !picking}
+      onClick={() => void toggle()}
+    />
+  );
+}

@@ -1,0 +1,46 @@
+import { useState, type ReactNode } from 'react';
+import type { Frame } from '#shared/steps';
+import { Badge } from './Feedback';
+import { Picture } from './Picture';
+import { VisibleText } from './VisibleText';
+import styles from './Filmstrip.module.css';
+
+/** The page after each step, one at a time. It opens at the last, which is where a failure is. */
+export function Filmstrip({ frames }: { frames: Frame[] }): ReactNode {
+  const [chosen, setChosen] = useState<number>();
+  const index = Math.min(chosen ?? Infinity, frames.length - 1);
+  const frame = frames[index];
+  if (!frame) return null;
+  return (
+    <figure className={styles.filmstrip} aria-label="Filmstrip">
+      <div className={styles.screen}>
+        {frame.picture ? (
+          <Picture id={frame.picture} label={frame.caption} />
+        ) : (
+          <span className="muted">The page had no picture.</span>
+        )}
+        {frame.dialog !== undefined && <p className={styles.dialog}>{frame.dialog}</p>}
+      </div>
+      {frames.length > 1 && (
+        <input
+          type="range"
+          aria-label="Step"
+          aria-valuetext={`${index + 1} of ${frames.length}: ${frame.caption}`}
+          min={1}
+          max={frames.length}
+          value={index + 1}
+          onChange={(event) => setChosen(event.target.valueAsNumber - 1)}
+        />
+      )}
+      <figcaption>
+        <span className="muted">
+          {index + 1}/{frames.length}
+        </span>
+        <span className="truncate" title={frame.caption}>
+          <VisibleText text={frame.caption} />
+        </span>
+        {frame.failed && <Badge tone="danger">Failed</Badge>}
+      </figcaption>
+    </figure>
+  );
+}
