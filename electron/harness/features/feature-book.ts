@@ -147,6 +147,7 @@ export function noteOutcome(state: LedgerState, { entry, verdict }: Outcome, tre
   };
   if (passed)
     Object.assign(record, { lastPassed: { at: verdict.at, commit: verdict.commit }, parked: undefined });
+  else if (entry.feature.passes) record.lastPassed ??= {};
 }
 
 export function noteRepair(state: LedgerState, repair: Omit<Repair, 'at'>): void {

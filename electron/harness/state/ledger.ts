@@ -17,7 +17,8 @@ const recordSchema = z.object({
   latest: z
     .object({ passed: z.boolean(), flaky: z.boolean(), check: z.string(), tree: z.string() })
     .optional(),
-  lastPassed: z.object({ at: z.number(), commit: z.string().optional() }).optional(),
+  /** Empty when only the list told of the pass, as in a fresh clone. */
+  lastPassed: z.object({ at: z.number().optional(), commit: z.string().optional() }).optional(),
   /** The last check tried that is not saved, since it has not passed and been accepted. */
   draft: checkBodySchema.optional(),
   /** Digests of the assertions that have been seen to fail. */
