@@ -6,13 +6,14 @@ import type { Host } from '../project/host';
 import { endOrphans } from '../shell/ownership';
 import { Emitter } from '../support/emitter';
 import type { Desk } from './area';
-import { appArea, pickFolder } from './areas/app';
+import { appArea } from './areas/app';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
 import { featuresArea } from './areas/features';
 import { permissionsArea } from './areas/permissions';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
+import { signalWaitingProjects } from './attention';
 import { pushTo, serveCommands } from './ipc';
 import { installMenu } from './menu';
 import { OpenProjects } from './open-projects';
@@ -56,6 +57,10 @@ function start(host: Host, folder: string | undefined): void {
   window.webContents.on('did-navigate', () => desk.reloaded.emit());
   serveAreas(desk, projects);
   quitWithWindow(window, projects);
+  signalWaitingProjects(window, projects);
+  const applyZoom = (): void => window.webContents.setZoomFactor(host.settings.current.zoomPercent / 100);
+  desk.reloaded.on(applyZoom);
+  host.settings.changed.on(applyZoom);
 
   function open(root: string | null | undefined): void {
     try {
@@ -64,7 +69,7 @@ function start(host: Host, folder: string | undefined): void {
       host.warn(errorMessage(error));
     }
   }
-  installMenu(desk, () => void pickFolder(desk).then(open));
+  installMenu(desk);
   app.on('second-instance', (_event, _args, _cwd, data) => {
     open(secondLaunch.parse(data).folder);
     if (window.isMinimized()) window.restore();

@@ -1,49 +1,60 @@
 import { Menu, type MenuItemConstructorOptions, shell } from 'electron';
-import type { MenuAction } from '#shared/ipc/app';
+import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
 import type { Desk } from './area';
 
 type Item = MenuItemConstructorOptions;
 
-export function installMenu(desk: Desk, openFolder: () => void): void {
-  const isMac = process.platform === 'darwin';
-  const action = (label: string, key: string, name: MenuAction): Item => ({
+const IS_MAC = process.platform === 'darwin';
+const SEPARATOR: Item = { type: 'separator' };
+
+export function installMenu(desk: Desk): void {
+  const actions = (...names: ActionName[]): Item[] =>
+    names.map((name) => ({
+      id: name,
+      label: APP_ACTIONS[name].label,
+      accelerator: APP_ACTIONS[name].shortcut?.replace('Mod', 'CmdOrCtrl'),
+      click: () => {
+        // The keys may have been pressed in the browser pane, which is a page of its own.
+        desk.window.webContents.focus();
+        desk.push('app.action', name);
+      },
+    }));
+  // Closing the window warns of unfinished work, which the role "quit" would skip.
+  const quit: Item = {
+    id: 'quit',
+    label: 'Quit Relevo',
+    accelerator: 'CmdOrCtrl+Q',
+    click: () => desk.window.close(),
+  };
+  const hiding: Item[] = [{ role: 'hide' }, { role: 'hideOthers' }, { role: 'unhide' }];
+  const menu = (label: string, ...groups: Item[][]): Item => ({
     label,
-    accelerator: `CmdOrCtrl+${key}`,
-    click: () => {
-      // The keys may have been pressed in the browser pane, which is a page of its own.
-      desk.window.webContents.focus();
-      desk.push('app.menu', name);
-    },
+    submenu: groups.flatMap((group, index) => (index > 0 ? [SEPARATOR, ...group] : group)),
   });
-  const separator: Item = { type: 'separator' };
+
   const template: Item[] = [
-    ...(isMac ? [{ role: 'appMenu' } as const] : []),
-    {
-      label: '&File',
-      submenu: [
-        { label: 'Open Folder…', accelerator: 'CmdOrCtrl+O', click: openFolder },
-        action('New Session', 'N', 'new_session'),
-        separator,
-        action('Settings…', ',', 'settings'),
-        ...(isMac ? [] : [separator, { role: 'quit' } as const]),
-      ],
-    },
+    ...(IS_MAC ? [menu('Relevo', [{ role: 'about' }], actions('settings'), hiding, [quit])] : []),
+    menu(
+      '&File',
+      actions('open_folder', 'next_project', 'welcome', 'close_project'),
+      ...(IS_MAC ? [] : [actions('settings'), [quit]]),
+    ),
     { role: 'editMenu' },
-    {
-      label: '&Agent',
-      submenu: [action('Write a Message', 'L', 'focus_message'), action('Stop', '.', 'stop')],
-    },
-    {
-      label: '&View',
-      submenu: [
-        { role: 'resetZoom' },
-        { role: 'zoomIn' },
-        { role: 'zoomOut' },
-        separator,
-        { role: 'togglefullscreen' },
-      ],
-    },
-    ...(isMac ? [{ role: 'windowMenu' } as const] : []),
+    menu(
+      '&Agent',
+      actions('focus_message', 'stop'),
+      actions('new_session', 'search_sessions', 'compact', 'export_session'),
+      actions('rules'),
+    ),
+    menu(
+      '&View',
+      actions('palette'),
+      actions('show_browser', 'show_features', 'show_changes', 'show_context'),
+      actions('show_terminal', 'show_console', 'show_network'),
+      actions('toggle_bottom', 'toggle_actions', 'toggle_theme'),
+      [...actions('zoom_in', 'zoom_out', 'zoom_reset'), { role: 'togglefullscreen' }],
+    ),
+    ...(IS_MAC ? [{ role: 'windowMenu' } as const] : []),
     {
       role: 'help',
       submenu: [

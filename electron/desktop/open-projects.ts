@@ -31,6 +31,10 @@ export class OpenProjects implements AsyncDisposable {
     return [...this.#open.values()].map(({ project }) => project);
   }
 
+  get waitingCount(): number {
+    return this.all.filter((project) => statusOf(project) === 'needs_user').length;
+  }
+
   get(id: string): Project {
     const entry = this.#open.get(id);
     if (!entry) throw new SetupError('That project is not open.');

@@ -1,6 +1,21 @@
 import { app, type BrowserWindow, dialog } from 'electron';
+import type { Project } from '../project/project';
 import { onTermination } from '../support/termination';
 import type { OpenProjects } from './open-projects';
+
+/** True at once when none of the projects is at work. */
+export async function mayInterrupt(window: BrowserWindow, projects: Project[]): Promise<boolean> {
+  const busy = projects.filter((project) => project.isBusy).map(({ name }) => name);
+  if (busy.length === 0) return true;
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'warning',
+    message: `The agent is still working in ${new Intl.ListFormat('en').format(busy)}.`,
+    detail: 'Closing stops it. You can continue from the same point later.',
+    buttons: ['Keep Working', 'Stop and Close'],
+    cancelId: 0,
+  });
+  return response === 1;
+}
 
 /** Closing the window quits, but only after every project has stopped its sessions and ended its processes. */
 export function quitWithWindow(window: BrowserWindow, projects: OpenProjects): void {
@@ -20,18 +35,7 @@ export function quitWithWindow(window: BrowserWindow, projects: OpenProjects): v
 
   let isAskedToQuit = false;
   async function confirmAndQuit(): Promise<void> {
-    const busy = projects.all.filter((project) => project.isBusy).map(({ name }) => name);
-    if (busy.length > 0 && !isAskedToQuit) {
-      const { response } = await dialog.showMessageBox(window, {
-        type: 'warning',
-        message: `The agent is still working in ${busy.join(' and ')}.`,
-        detail: 'Closing Relevo stops it. You can continue from the same point later.',
-        buttons: ['Keep Working', 'Stop and Close'],
-        cancelId: 0,
-      });
-      if (response === 0) return;
-    }
-    await quit();
+    if (isAskedToQuit || (await mayInterrupt(window, projects.all))) await quit();
   }
 
   function onClose(event: Electron.Event): void {
@@ -39,7 +43,7 @@ export function quitWithWindow(window: BrowserWindow, projects: OpenProjects): v
     void confirmAndQuit();
   }
   window.on('close', onClose);
-  // A signal, a log-out or Quit in the menu leaves no doubt, unlike a click on the close button.
+  // A signal or a log-out leaves nobody to ask.
   app.on('before-quit', () => (isAskedToQuit = true));
   onTermination(() => app.quit());
 }

@@ -1,20 +1,22 @@
 import type { ReactNode } from 'react';
 import { SettingsDialog } from '../settings/SettingsDialog';
-import { openSettings, useApp } from '../state/app';
-import { invoke, usePush } from '../state/bridge';
+import { useApp } from '../state/app';
+import { invoke } from '../state/bridge';
 import { useModelLoader } from '../state/models';
 import { Button, Notice } from '../ui';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from './Boundary';
 import { DropZone } from './DropZone';
 import { Header } from './Header';
+import { Palette } from './Palette';
 import { ProjectWindow } from './ProjectWindow';
+import { useActionKeys } from './use-action-keys';
 import styles from './App.module.css';
 
 export function App(): ReactNode {
   const project = useApp((app) => app.active);
   useModelLoader();
-  usePush('app.menu', (action) => action === 'settings' && openSettings());
+  useActionKeys();
   return (
     <div className={styles.app}>
       <Header project={project} />
@@ -23,6 +25,7 @@ export function App(): ReactNode {
         <Boundary key={project}>{project ? <ProjectWindow project={project} /> : <Welcome />}</Boundary>
       </main>
       <SettingsDialog project={project} />
+      <Palette />
       <DropZone project={project} />
     </div>
   );

@@ -1,12 +1,14 @@
-import { GitBranch, PanelBottom, PanelRight, Settings } from 'lucide-react';
+import { Command, GitBranch, PanelBottom, PanelRight, Settings, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
 import { formatPercent, formatSpending } from '../context/format';
 import { FeatureProgress } from '../features/FeatureProgress';
-import { openSettings, useProjectInfo } from '../state/app';
+import { useProjectInfo } from '../state/app';
 import { showPane, useLayout } from '../state/layout';
 import { useContextWindowTokens } from '../state/models';
 import { useActiveView } from '../state/session-views';
-import { Button, formatTokens, IconButton, ProgressBar, Spacer, Tooltip, useShortcut } from '../ui';
+import { Button, formatTokens, IconButton, ProgressBar, Spacer, Tooltip } from '../ui';
+import { runAction } from './app-actions';
 import { ProjectSwitcher } from './ProjectSwitcher';
 import styles from './App.module.css';
 
@@ -25,7 +27,8 @@ export function Header({ project }: { project: string | undefined }): ReactNode 
           <PaneToggles />
         </>
       )}
-      <IconButton icon={Settings} label="Settings" shortcut="Mod+," onClick={() => openSettings()} />
+      <ActionButton name="palette" icon={Command} label="Command palette" />
+      <ActionButton name="settings" icon={Settings} label="Settings" />
     </header>
   );
 }
@@ -62,25 +65,23 @@ function Usage({ project }: { project: string }): ReactNode {
   );
 }
 
+function ActionButton({ name, ...rest }: { name: ActionName; icon: LucideIcon; label: string }): ReactNode {
+  return <IconButton {...rest} shortcut={APP_ACTIONS[name].shortcut} onClick={() => runAction(name)} />;
+}
+
 function PaneToggles(): ReactNode {
   const { isBottomOpen, isActionsOpen } = useLayout();
-  const toggleBottom = () => useLayout.setState({ isBottomOpen: !isBottomOpen });
-  const toggleActions = () => useLayout.setState({ isActionsOpen: !isActionsOpen });
-  useShortcut('Mod+J', toggleBottom);
-  useShortcut('Mod+B', toggleActions);
   return (
     <>
-      <IconButton
+      <ActionButton
+        name="toggle_bottom"
         icon={PanelBottom}
         label={`${isBottomOpen ? 'Hide' : 'Show'} the bottom panel`}
-        shortcut="Mod+J"
-        onClick={toggleBottom}
       />
-      <IconButton
+      <ActionButton
+        name="toggle_actions"
         icon={PanelRight}
         label={`${isActionsOpen ? 'Hide' : 'Show'} Actions`}
-        shortcut="Mod+B"
-        onClick={toggleActions}
       />
     </>
   );

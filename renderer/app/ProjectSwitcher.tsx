@@ -1,5 +1,6 @@
 import { ChevronDown, Folder, FolderOpen, House, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { APP_ACTIONS } from '#shared/app-actions';
 import type { ProjectInfo } from '#shared/ipc/app';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
@@ -55,7 +56,11 @@ export function ProjectSwitcher({ project }: { project: string | undefined }): R
           </MenuItem>
         ))}
         {open.length + closed.length > 0 && <MenuSeparator />}
-        <MenuItem icon={FolderOpen} shortcut="Mod+O" onSelect={() => void invoke('app.openFolder', {})}>
+        <MenuItem
+          icon={FolderOpen}
+          shortcut={APP_ACTIONS.open_folder.shortcut}
+          onSelect={() => void invoke('app.openFolder', {})}
+        >
           Open folder…
         </MenuItem>
         {project && (

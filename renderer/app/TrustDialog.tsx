@@ -1,12 +1,15 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
+import { focusMessageBox } from '../state/drafts';
 import { Button, CodeBlock, Dialog } from '../ui';
 
 export function TrustDialog({ project }: { project: string }): ReactNode {
   const info = useProjectInfo(project);
   const [isDeclined, setDeclined] = useState(false);
-  if (!info || info.trusted || isDeclined) return null;
+  const isAsking = info?.trusted === false && !isDeclined;
+  useEffect(() => (isAsking ? () => void setTimeout(focusMessageBox) : undefined), [isAsking]);
+  if (!isAsking) return null;
   return (
     <Dialog
       title={`Do you trust ${info.name}?`}

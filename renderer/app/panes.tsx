@@ -9,7 +9,7 @@ import { FeaturesPane } from '../features/FeaturesPane';
 import { openSettings } from '../state/app';
 import { showPane, useLayout } from '../state/layout';
 import { TerminalPane } from '../terminal/TerminalPane';
-import { Button, Spacer, TabPanel, Tabs, Toolbar, useShortcut } from '../ui';
+import { Button, Spacer, TabPanel, Tabs, Toolbar } from '../ui';
 import { Boundary } from './Boundary';
 import styles from './App.module.css';
 
@@ -41,10 +41,6 @@ function panelsOf(tabs: readonly { value: string; Pane: ComponentType<PaneProps>
 
 export function MainPanes({ project }: PaneProps): ReactNode {
   const pane = useLayout((layout) => layout.main);
-  useShortcut('Mod+1', () => showPane('browser'));
-  useShortcut('Mod+2', () => showPane('features'));
-  useShortcut('Mod+3', () => showPane('changes'));
-  useShortcut('Mod+4', () => showPane('context'));
   return (
     <Tabs label="Main panes" tabs={MAIN_TABS} value={pane} onChange={showPane}>
       {panelsOf(MAIN_TABS, project)}

@@ -2,7 +2,7 @@ import { ChevronRight, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { FileChange, Range } from '#shared/ipc/changes';
 import { useQuery } from '../state/bridge';
-import { Badge, type DiffLine, DiffView, IconButton, Spinner, VisibleText } from '../ui';
+import { Badge, type DiffLine, DiffView, IconButton, OpenInEditor, Spinner, VisibleText } from '../ui';
 import { LineComment } from './LineComment';
 import styles from './Changes.module.css';
 
@@ -32,6 +32,7 @@ export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert
           <ChevronRight />
           <FileLabel file={file} />
         </button>
+        {status !== 'deleted' && <OpenInEditor project={props.project} path={path} />}
         <IconButton icon={Undo2} size="sm" label={`Revert ${path}`} onClick={onRevert} />
       </div>
       {isOpen &&

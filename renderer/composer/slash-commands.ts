@@ -1,13 +1,12 @@
 import {
   exportSession,
   openSessionDialog,
+  startedSession,
   startNewSession,
-  type SessionRef,
 } from '../sessions/session-actions';
 import { openSettings, updateSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { showPane } from '../state/layout';
-import { activeSession } from '../state/sessions';
 
 interface SlashCommand {
   name: string;
@@ -16,14 +15,8 @@ interface SlashCommand {
   run: (project: string, argument: string) => Promise<void> | void;
 }
 
-function started(project: string): SessionRef {
-  const session = activeSession(project);
-  if (!session) throw new Error('This session has no messages yet. Send one first.');
-  return { project, session };
-}
-
 function rename(project: string, title: string): Promise<void> | void {
-  const ref = started(project);
+  const ref = startedSession(project);
   return title ? invoke('session.rename', { ...ref, title }) : openSessionDialog('rename');
 }
 
@@ -33,12 +26,16 @@ export const SLASH_COMMANDS: SlashCommand[] = [
   {
     name: 'compact',
     description: 'Summarise older turns to free context',
-    run: (project) => invoke('session.compact', started(project)),
+    run: (project) => invoke('session.compact', startedSession(project)),
   },
   { name: 'context', description: 'See what the model is sent', run: () => showPane('context') },
   { name: 'changes', description: 'Review what changed', run: () => showPane('changes') },
   { name: 'rename', description: 'Rename this session', run: rename },
-  { name: 'export', description: 'Save the transcript', run: (project) => exportSession(started(project)) },
+  {
+    name: 'export',
+    description: 'Save the transcript',
+    run: (project) => exportSession(startedSession(project)),
+  },
   {
     name: 'model',
     description: 'Choose a model, or give any id',

@@ -20,7 +20,8 @@ import { summarizeCall } from '#shared/session-view/call-summary';
 import type { CallItem } from '#shared/session-view/view';
 import type { SessionRef } from '../sessions/session-actions';
 import { useSessionView } from '../state/session-views';
-import { Badge, DiffStat, Fold, Spinner, VisibleText } from '../ui';
+import { Badge, DiffStat, Fold, OpenInEditor, Spinner, VisibleText } from '../ui';
+import { firstChangedLine } from '../ui/diff-lines';
 import { CallDetail } from './CallDetail';
 import { useFold } from './folds';
 import styles from './Rows.module.css';
@@ -67,12 +68,25 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
       {hasFailed && <Badge tone="danger">Failed</Badge>}
     </>
   );
+  const place = placeOf(call);
   return (
-    <Fold state={useFold(session, call.key)} summary={summary}>
+    <Fold
+      state={useFold(session, call.key)}
+      summary={summary}
+      action={place && <OpenInEditor project={project} {...place} />}
+    >
       {children}
       <CallDetail call={call} />
     </Fold>
   );
+}
+
+/** The file that a call read or changed, and the first line of that. */
+function placeOf({ name, input, result }: CallItem): { path: string; line?: number } | undefined {
+  const diff = result?.display?.diff;
+  if (diff) return { path: diff.path, line: firstChangedLine(diff.patch) };
+  if (name !== 'read_file' || !result || result.isError) return undefined;
+  return { path: String(input.path), line: Number(input.offset) || undefined };
 }
 
 function iconOf({ name, result }: CallItem, isRefused: boolean): ReactNode {

@@ -3,9 +3,8 @@ import { useEffect, type ReactNode } from 'react';
 import { PlanOffer } from '../actions/PlanOffer';
 import { QuestionCard } from '../actions/QuestionCard';
 import { Composer } from '../composer/Composer';
-import { startNewSession, stopTurn, type SessionRef } from '../sessions/session-actions';
+import { startNewSession, type SessionRef } from '../sessions/session-actions';
 import { SessionBar } from '../sessions/SessionBar';
-import { usePush } from '../state/bridge';
 import { focusMessageBox, updateDraft } from '../state/drafts';
 import { useSessionLoad, useSessionView } from '../state/session-views';
 import { loadSessions, useActiveSession, useSessionList } from '../state/sessions';
@@ -24,11 +23,6 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
   const session = useActiveSession(project);
   const isListed = useSessionList(project) !== undefined;
   useEffect(() => void loadSessions(project), [project]);
-  usePush('app.menu', (action) => {
-    if (action === 'new_session') startNewSession(project);
-    if (action === 'focus_message') focusMessageBox();
-    if (action === 'stop' && session) void stopTurn({ project, session });
-  });
   return (
     <section className={styles.pane} aria-label="Conversation">
       <SessionBar project={project} session={session} />

@@ -1,5 +1,6 @@
 import { ChevronDown, Download, Ellipsis, Pencil, SquarePen, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { APP_ACTIONS } from '#shared/app-actions';
 import { invoke } from '../state/bridge';
 import { updateDraft, EMPTY_DRAFT } from '../state/drafts';
 import { useSessionSummary } from '../state/sessions';
@@ -14,7 +15,6 @@ import {
   TextField,
   Toolbar,
   Tooltip,
-  useShortcut,
 } from '../ui';
 import {
   exportSession,
@@ -38,10 +38,9 @@ export function SessionBar({
 }): ReactNode {
   const title = useSessionSummary(project, session)?.title || 'New session';
   const { open } = useSessionDialog();
-  useShortcut('Mod+K', () => openSessionDialog('search'));
   return (
     <Toolbar>
-      <Tooltip label="Switch or search sessions" shortcut="Mod+K">
+      <Tooltip label="Switch or search sessions" shortcut={APP_ACTIONS.search_sessions.shortcut}>
         <Button
           variant="ghost"
           size="sm"
@@ -58,7 +57,7 @@ export function SessionBar({
       <IconButton
         icon={SquarePen}
         label="New session"
-        shortcut="Mod+N"
+        shortcut={APP_ACTIONS.new_session.shortcut}
         onClick={() => startNewSession(project)}
       />
       {open === 'search' && <SessionSearch project={project} onClose={closeDialog} />}

@@ -5,7 +5,16 @@ import type { SessionHit } from '#shared/ipc/session';
 import { useQuery } from '../state/bridge';
 import { focusMessageBox } from '../state/drafts';
 import { showSession, useActiveSession, useSessionList } from '../state/sessions';
-import { Badge, Dialog, EmptyState, formatTimeAgo, Notice, OptionList, TextField, useOptions } from '../ui';
+import {
+  Badge,
+  Dialog,
+  EmptyState,
+  formatTimeAgo,
+  Notice,
+  OptionList,
+  OptionSearch,
+  useOptions,
+} from '../ui';
 import { useFoundEvent } from './session-actions';
 import styles from './Sessions.module.css';
 
@@ -43,16 +52,12 @@ export function SessionSearch({ project, onClose }: { project: string; onClose: 
   const isEmpty = steering.options.length === 0;
   return (
     <Dialog title="Sessions" size="md" onClose={onClose}>
-      <TextField
-        {...steering.fieldProps}
-        // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role, jsx-a11y/role-has-required-aria-props -- an input, with them in fieldProps
-        role="combobox"
-        aria-expanded={!isEmpty}
-        aria-label="Search sessions"
+      <OptionSearch
+        label="Search sessions"
         placeholder="Search titles and everything that was said"
+        steering={steering}
         value={typed}
-        onChange={(event) => setTyped(event.target.value)}
-        onKeyDown={steering.handleKey}
+        onChange={setTyped}
       />
       {hits.error && <Notice tone="danger">{hits.error}</Notice>}
       <OptionList label="Sessions" steering={steering} />

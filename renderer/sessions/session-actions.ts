@@ -2,13 +2,20 @@ import { create } from 'zustand';
 import type { UserMessage } from '#shared/events';
 import { invoke } from '../state/bridge';
 import { focusMessageBox, updateDraft } from '../state/drafts';
-import { showSession } from '../state/sessions';
+import { activeSession, showSession } from '../state/sessions';
 import { showToast } from '../state/toasts';
 
 /** One session of one project, as commands name it. */
 export interface SessionRef {
   project: string;
   session: string;
+}
+
+/** The session that is shown. Throws if it has not begun. */
+export function startedSession(project: string): SessionRef {
+  const session = activeSession(project);
+  if (!session) throw new Error('This session has no messages yet. Send one first.');
+  return { project, session };
 }
 
 export const useSessionDialog = create<{ open?: 'search' | 'rename' | 'delete' }>(() => ({}));

@@ -4,7 +4,7 @@ import { updateSettings, useApp } from '../state/app';
 import { Field, TextField } from '../ui';
 
 interface SettingFieldProps {
-  setting: 'baseUrl' | 'contextWindowTokens' | 'featuresPerSession';
+  setting: 'baseUrl' | 'editorCommand' | 'contextWindowTokens' | 'featuresPerSession';
   label: string;
   hint: string;
 }
@@ -30,7 +30,7 @@ export function SettingField({ setting, label, hint }: SettingFieldProps): React
   return (
     <Field inline label={label} hint={hint} error={error}>
       <TextField
-        type={isNumber ? 'number' : 'url'}
+        type={isNumber ? 'number' : 'text'}
         value={typed ?? saved}
         aria-invalid={error !== undefined}
         onChange={(event) => setTyped(event.target.value)}

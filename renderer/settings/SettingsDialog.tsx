@@ -1,5 +1,6 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { EDITOR_LABELS, EDITORS } from '#shared/editors';
 import { RulesPage } from '../actions/RulesPage';
 import { openSettings, updateSettings, useApp, useSettingsDialog } from '../state/app';
 import { Dialog, EmptyState, Field, Segmented, Select, Switch, TabPanel, Tabs } from '../ui';
@@ -19,6 +20,8 @@ const THEMES = [
   { value: 'light', label: 'Light' },
   { value: 'dark', label: 'Dark' },
 ] as const;
+
+const EDITOR_OPTIONS = EDITORS.map((value) => ({ value, label: EDITOR_LABELS[value] }));
 
 const PACES_MS = [
   { value: '0', label: 'No delay' },
@@ -78,7 +81,7 @@ function ModelPage(): ReactNode {
 }
 
 function GeneralPage(): ReactNode {
-  const { theme, browserPaceMs, review } = useApp((app) => app.settings);
+  const { theme, editor, browserPaceMs, review } = useApp((app) => app.settings);
   return (
     <div className={styles.page}>
       <Field inline label="Theme">
@@ -89,6 +92,17 @@ function GeneralPage(): ReactNode {
           onChange={(value) => void updateSettings({ theme: value })}
         />
       </Field>
+      <Field inline label="Editor" hint="Opens a file at its line.">
+        <Select
+          label="Editor"
+          options={EDITOR_OPTIONS}
+          value={editor}
+          onChange={(value) => void updateSettings({ editor: value })}
+        />
+      </Field>
+      {editor === 'command' && (
+        <SettingField setting="editorCommand" label="Editor command" hint={'Such as: subl "$FILE:$LINE"'} />
+      )}
       <Field inline label="Browser pace" hint="How fast the agent clicks while you watch.">
         <Select
           label="Browser pace"

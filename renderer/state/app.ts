@@ -11,11 +11,17 @@ export async function connectApp(): Promise<void> {
   useStore.setState({ app: await invoke('app.state', {}) });
 }
 
+function loaded({ app }: { app?: AppState }): AppState {
+  if (!app) throw new Error('The state of the app has not been loaded.');
+  return app;
+}
+
+export function appState(): AppState {
+  return loaded(useStore.getState());
+}
+
 export function useApp<Selected>(select: (app: AppState) => Selected): Selected {
-  return useStore(({ app }) => {
-    if (!app) throw new Error('The state of the app has not been loaded.');
-    return select(app);
-  });
+  return useStore((store) => select(loaded(store)));
 }
 
 export function useProjectInfo(project: string): ProjectInfo | undefined {

@@ -36,3 +36,5 @@ export function usePaneShown(pane: Pane): boolean {
     pane === 'actions' ? isActionsOpen : pane === main || (pane === bottom && isBottomOpen),
   );
 }
+
+export const usePalette = create(() => ({ isOpen: false }));

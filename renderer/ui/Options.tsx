@@ -1,5 +1,6 @@
 // A list of choices that a text field steers, as in completion and search.
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { TextField } from './Fields';
 import styles from './Popups.module.css';
 
 export interface Option {
@@ -53,7 +54,30 @@ export function useOptions(options: Option[]): Steering {
   };
 }
 
+interface OptionSearchProps {
+  label: string;
+  placeholder: string;
+  steering: Steering;
+  value: string;
+  onChange: (value: string) => void;
+}
+
 /* oxlint-disable jsx-a11y/prefer-tag-over-role -- a select element cannot be steered from a field */
+export function OptionSearch({ label, steering, onChange, ...rest }: OptionSearchProps): ReactNode {
+  return (
+    <TextField
+      {...rest}
+      {...steering.fieldProps}
+      // oxlint-disable-next-line jsx-a11y/role-has-required-aria-props -- they are in fieldProps
+      role="combobox"
+      aria-expanded={steering.options.length > 0}
+      aria-label={label}
+      onChange={(event) => onChange(event.target.value)}
+      onKeyDown={steering.handleKey}
+    />
+  );
+}
+
 export function OptionList({ label, steering }: { label: string; steering: Steering }): ReactNode {
   const { id, options, activeIndex, setActiveKey } = steering;
   if (options.length === 0) return null;

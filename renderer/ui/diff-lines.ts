@@ -31,3 +31,10 @@ export function diffLines(patch: string): DiffLine[] {
     return [];
   }
 }
+
+/** Its number in the file as it is afterwards. */
+export function firstChangedLine(patch: string): number {
+  const lines = diffLines(patch);
+  const before = lines[lines.findIndex(({ kind }) => kind !== 'context') - 1];
+  return (before?.newNumber ?? 0) + 1;
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ActionName } from '../app-actions';
 import type { ModelInfo } from '../models';
 import type { Settings } from '../settings';
 import { command, project } from './command';
@@ -40,13 +41,12 @@ export interface AppState {
   warnings: string[];
 }
 
-export type MenuAction = 'new_session' | 'settings' | 'stop' | 'focus_message';
-
 export const appCommands = {
   'app.state': command({}).returns<AppState>(),
   /** With no `root`, the system's folder picker chooses. */
   'app.openFolder': command({ root: z.string().optional() }),
   'app.showProject': command({ project: project.optional() }),
+  /** Asks first if the agent is at work in it. */
   'app.closeProject': command({ project }),
   'app.trustProject': command({ project }),
   'app.forgetRecent': command({ root: z.string() }),
@@ -58,11 +58,12 @@ export const appCommands = {
   'app.models': command({}).returns<ModelInfo[]>(),
   /** Opens an http(s) address in the user's own browser. */
   'app.openExternal': command({ url: z.url({ protocol: /^https?$/ }) }),
+  'app.openInEditor': command({ project, path: z.string(), line: z.int().min(1).default(1) }),
   /** Decodes, shrinks and stores a pasted or dropped image, and gives its id. */
   'app.savePicture': command({ bytes: z.instanceof(Uint8Array) }).returns<string>(),
 };
 
 export interface AppPushes {
   'app.changed': AppState;
-  'app.menu': MenuAction;
+  'app.action': ActionName;
 }

@@ -3,10 +3,13 @@ import path from 'node:path';
 import { app, dialog, shell } from 'electron';
 import type { appCommands, AppState } from '#shared/ipc/app';
 import { Mutex } from '../../support/mutex';
+import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
+import { openInEditor } from '../editor';
 import type { OpenProjects } from '../open-projects';
+import { mayInterrupt } from '../quitting';
 
-export async function pickFolder({ window }: Desk): Promise<string | undefined> {
+async function pickFolder({ window }: Desk): Promise<string | undefined> {
   const { filePaths } = await dialog.showOpenDialog(window, {
     title: 'Open a project',
     properties: ['openDirectory', 'createDirectory'],
@@ -48,7 +51,9 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
         }
       },
       'app.showProject': ({ project }) => projects.show(project),
-      'app.closeProject': ({ project }) => projects.close(project),
+      async 'app.closeProject'({ project }) {
+        if (await mayInterrupt(desk.window, [desk.project(project)])) await projects.close(project);
+      },
       'app.trustProject'({ project }) {
         host.projects.trust(project);
         desk.project(project).permissions.changed.emit();
@@ -59,6 +64,11 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
       'app.setKey': ({ key }) => (host.vault.setApiKey(key.trim() || undefined), publish()),
       'app.models': () => host.service.list(),
       'app.openExternal': ({ url }) => shell.openExternal(url),
+      'app.openInEditor'({ project, path: file, line }) {
+        const { absolute } = desk.project(project).workspace.resolve(file, 'read');
+        if (!fs.existsSync(absolute)) throw new SetupError(`${file} is no longer there.`);
+        return openInEditor(host, absolute, line);
+      },
       'app.savePicture': ({ bytes }) => host.importPicture(bytes),
     },
   };
