@@ -74,33 +74,33 @@ test('two projects work at once, each with its own approvals, and quitting warns
   const [first, second] = ['first', 'second'].map((name) => relevo.folder({}, { name }));
   const { app, page } = await relevo.window(first);
   const chat = conversationOf(page);
-  const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
+  const button = (name: string) => page.getByRole('button', { name, exact: true });
   const write = (content: string) => ({
     calls: [{ name: 'run_command', input: { command: `echo ${content} > made.txt` } }],
   });
 
   await chat.send('Work in the first');
   await model.reply(write('one'));
-  await expect(button(/^Allow/)).toBeVisible();
+  await expect(button('Allow')).toBeVisible();
 
   await test.step('"relevo FOLDER" reaches the running window', async () => {
     const { DISPLAY, XAUTHORITY } = process.env;
     expect((await relevo.command([second.root], { DISPLAY, XAUTHORITY }).exited).code).toBe(0);
     await button('Trust folder').click();
     await expect(button('second: switch project')).toContainText('first needs you');
-    await expect(button(/^Allow/)).toBeHidden();
+    await expect(button('Allow')).toBeHidden();
   });
 
   await chat.send('Work in the second');
   expect(promptText(await model.reply(write('two')))).not.toContain('Work in the first');
-  await button(/^Allow/).click();
+  await button('Allow').click();
   await model.say('Second done.');
   await chat.endsWith('Second done.');
   expect([first.has('made.txt'), second.read('made.txt')]).toEqual([false, 'two\n']);
 
   await page.keyboard.press('ControlOrMeta+PageDown');
   await expect(chat.log).toContainText('Work in the first');
-  await button(/^Allow/).click();
+  await button('Allow').click();
   await model.request();
   expect(first.read('made.txt')).toBe('one\n');
 

@@ -45,7 +45,9 @@ export class PromptCache {
   usageOf(model, prompt) {
     const marked = prompt.flatMap(({ mark }, index) => (mark ? [index] : []));
     const inReach = marked.flatMap((index) => prompt.slice(Math.max(0, index - 20), index + 1));
-    const hits = inReach.filter(({ prefix }) => this.#entries.has(model + prefix));
+    const hits = inReach.filter(
+      ({ block, prefix }) => !isThinking(block) && this.#entries.has(model + prefix),
+    );
     const read = Math.max(0, ...hits.map(({ tokens }) => tokens));
     const cached = prompt[marked.at(-1)]?.tokens ?? 0;
     for (const index of marked) this.#entries.add(model + prompt[index].prefix);
