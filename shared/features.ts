@@ -1,6 +1,7 @@
 // A project's feature list, its checks and settings, and what Relevo knows about each feature.
 import { z } from 'zod';
 import { type Frame, stepsSchema } from './steps';
+import type { Mismatch } from './visual';
 
 export const FEATURE_LIST_FILE = 'feature_list.json';
 export const RELEVO_FOLDER = '.relevo';
@@ -94,6 +95,8 @@ export interface CheckFailure {
   step?: string;
   /** The saved flow that the step belongs to. */
   flow?: string;
+  /** Nothing is wrong but screenshots that are new or have changed. */
+  isOnlyPictures?: boolean;
 }
 
 /** The outcome of one replay, with its evidence. */
@@ -109,6 +112,8 @@ export interface Verdict {
   dialogs: { kind: string; message: string }[];
   consoleErrors: string[];
   failedRequests: string[];
+  /** What the visual steps found. */
+  mismatches?: Mismatch[];
   /** The end of what a command check printed. */
   output?: string;
 }

@@ -1,5 +1,7 @@
 // What the `match_screenshot` and `audit` steps find, and where baselines are kept.
+import { z } from 'zod';
 import type { Size } from './browser';
+import type { Target } from './steps';
 
 export const BASELINES_FOLDER = '.relevo/baselines';
 /** Phone, tablet and desktop. */
@@ -14,3 +16,40 @@ export function baselinePath(name: string, { width, height }: Size, platform: st
 
 /** What the reviewer accepted. It stands in for the baseline beside it until the user has decided. */
 export const provisionalPath = (baseline: string): string => baseline.replace(/\.png$/, '.provisional.png');
+
+/** A screenshot beside its baseline. The pictures are ids in the picture store. */
+export const comparisonSchema = z.object({
+  /** The baseline's path in the project. */
+  file: z.string(),
+  summary: z.string(),
+  after: z.string(),
+  /** Both are missing while there is no baseline. */
+  before: z.string().optional(),
+  difference: z.string().optional(),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+/** A picture that the user has yet to accept or reject. */
+export interface WaitingPicture extends Comparison {
+  isProvisional?: boolean;
+}
+
+export interface AuditFault {
+  /** The name of an axe-core rule, or of one of Relevo's rules for layout. */
+  rule: string;
+  message: string;
+  target: Target;
+  widths: number[];
+  picture: string;
+}
+
+/** What a visual step holds against the page. It fails a check, but only once the other steps have run. */
+export interface Mismatch {
+  message: string;
+  comparison?: Comparison;
+  faults?: AuditFault[];
+}
+
+export function describeFault({ rule, message, target, widths }: AuditFault): string {
+  return `${rule} at ${widths.join(', ')} px: ${message} Target: ${JSON.stringify(target)}`;
+}

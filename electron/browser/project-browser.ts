@@ -1,21 +1,20 @@
 import type { BrowserLogs, BrowserState } from '#shared/browser';
 import { describeStep } from '#shared/describe-step';
 import type { Step } from '#shared/steps';
-import type { PictureStore } from '../storage/picture-store';
 import { Emitter } from '../support/emitter';
 import { type Replay, Replayer, type ReplayOptions } from './replayer';
 import { type CallOptions, type CallResult, SharedPage } from './shared-page';
 import { replaceRefs } from './sharing/lasting-target';
 import { Stage } from './sharing/stage';
 import { UserControls } from './sharing/user-controls';
+import type { VisualResources } from './visual/resources';
 
 export type { Replay, ReplayOptions } from './replayer';
 
-interface ProjectBrowserOptions {
+interface ProjectBrowserOptions extends VisualResources {
   projectId?: string;
   projectFolder: string;
   headless: boolean;
-  pictures: PictureStore;
   paceMs: () => number;
 }
 
@@ -32,7 +31,7 @@ export class ProjectBrowser {
 
   constructor(options: ProjectBrowserOptions) {
     this.#options = options;
-    this.#replayer = new Replayer(options.pictures);
+    this.#replayer = new Replayer(options);
     this.stage = new Stage(options.paceMs);
     this.changed = this.stage.changed;
     this.user = new UserControls(() => this.#page(), options.pictures);

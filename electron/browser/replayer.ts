@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { session } from 'electron';
 import { BLANK_URL, type ConsoleEntry, describeDialog, describeRequest, DESKTOP_SIZE } from '#shared/browser';
 import type { Frame, Step } from '#shared/steps';
-import type { PictureStore } from '../storage/picture-store';
+import type { Mismatch } from '#shared/visual';
 import { completeAddress } from './address';
 import { tally } from './reading/report';
 import type { Audience } from './steps/context';
@@ -10,6 +10,7 @@ import { finishNavigation } from './steps/settle';
 import { type RunOutcome, StepRunner } from './steps/step-runner';
 import type { DialogRecord } from './tabs/dialogs';
 import { TabSet } from './tabs/tab-set';
+import type { VisualResources } from './visual/resources';
 
 const IDLE_LIMIT_MS = 30_000;
 const CLEAN_LIMIT_MS = 20_000;
@@ -36,6 +37,7 @@ export interface Replay {
   exceptions: string[];
   consoleErrors: string[];
   failedRequests: string[];
+  mismatches: (Mismatch & { index: number })[];
 }
 
 /** On an empty page there is no app, so a path leads to the empty page again. */
@@ -58,14 +60,14 @@ function failureOf({ failure, blockedAt }: RunOutcome, tabs: TabSet): Replay['fa
 
 /** Replays steps from clean storage. Starting a page's process is the slow part, so tabs are cleaned and used again. */
 export class Replayer {
-  readonly #pictures: PictureStore;
+  readonly #visual: VisualResources;
   readonly #all = new Set<TabSet>();
   readonly #idle: { tabs: TabSet; cleaned: Promise<boolean>; timer: NodeJS.Timeout }[] = [];
   /** Chromium never frees a partition, so these are used again too. */
   readonly #sparePartitions: Electron.Session[] = [];
 
-  constructor(pictures: PictureStore) {
-    this.#pictures = pictures;
+  constructor(visual: VisualResources) {
+    this.#visual = visual;
   }
 
   async replay(steps: Step[], options: ReplayOptions): Promise<Replay> {
@@ -107,7 +109,8 @@ export class Replayer {
       resolveFile,
       limitMs,
       audience,
-      pictures: options.frames ? this.#pictures : undefined,
+      visual: this.#visual,
+      pictures: options.frames ? this.#visual.pictures : undefined,
     });
     const authorize = async (origin: string): Promise<void> => {
       if (!(await options.allowsOrigin(origin))) throw new Error(`A check may not go to ${origin}.`);
@@ -125,6 +128,9 @@ export class Replayer {
       exceptions: [...new Set(exceptions.map(withSource))],
       consoleErrors: tally(consoleErrors.map(withSource)),
       failedRequests: tally(failedRequests.map(describeRequest)),
+      mismatches: outcome.outputs.flatMap(({ mismatch, index }) =>
+        mismatch ? [{ ...mismatch, index: index - 1 }] : [],
+      ),
       frames: await runner.frames(),
     };
   }

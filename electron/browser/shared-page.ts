@@ -3,7 +3,6 @@ import path from 'node:path';
 import { session } from 'electron';
 import { describeStep } from '#shared/describe-step';
 import type { Frame, Step, Target } from '#shared/steps';
-import type { PictureStore } from '../storage/picture-store';
 import { unlessAborted } from '../support/abort';
 import { Mutex } from '../support/mutex';
 import { PageReader } from './reading/page-reader';
@@ -17,6 +16,7 @@ import { StepRunner } from './steps/step-runner';
 import { CookieJar } from './tabs/cookie-jar';
 import type { AuthorizeOrigin } from './tabs/origin-guard';
 import { TabSet } from './tabs/tab-set';
+import type { VisualResources } from './visual/resources';
 import { atMost, ignore } from './waiting';
 
 const REF_LOOKUP_LIMIT_MS = 5000;
@@ -36,10 +36,9 @@ export interface CallResult {
   frames: Frame[];
 }
 
-interface SharedPageOptions {
+interface SharedPageOptions extends VisualResources {
   projectFolder: string;
   headless: boolean;
-  pictures: PictureStore;
   stage: Stage;
 }
 
@@ -112,6 +111,7 @@ export class SharedPage {
       resolveFile,
       reader,
       pictures,
+      visual: this.#options,
       audience: this.#audience(),
     });
     const outcome = await runner.run(steps).finally(() => stage.tabs === tabs && stage.announce(undefined));

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { ProjectBrowser } from '../browser/project-browser';
 import type { Permissions } from '../permissions/permissions';
 import type { Shell } from '../shell/shell';
+import type { PictureStore } from '../storage/picture-store';
 import type { Children } from '../subagents/children';
 import type { Tool } from '../tools/tool';
 import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
@@ -10,6 +11,7 @@ import { AppHost } from './app/app-host';
 import { Commands } from './app/commands';
 import { Secrets, type SecretStore } from './app/secrets';
 import { Trees } from './app/trees';
+import { Baselines } from './baselines/baselines';
 import { CheckRunner } from './checks/check-runner';
 import { Prover } from './checks/prover';
 import { Replayer } from './checks/replayer';
@@ -33,6 +35,7 @@ export interface ProofOptions {
   browser: ProjectBrowser;
   permissions: Pick<Permissions, 'confinesCommands'>;
   vault: SecretStore;
+  pictures: PictureStore;
   children: Children;
   /** What the reviewer may use besides the browser. */
   readingTools: Tool[];
@@ -70,6 +73,7 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     ...app,
     host,
     book: new FeatureBook(stored),
+    baselines: new Baselines(stored),
     stage: new Stage({ ...app, host }),
     runner: new CheckRunner(app),
     reviewer: new Reviewer(options.children, reviewerTools),

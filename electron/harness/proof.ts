@@ -10,6 +10,7 @@ import type { Tool } from '../tools/tool';
 import type { AppFailure } from './app/app-failure';
 import type { Secrets } from './app/secrets';
 import { assemble, type ProofOptions, type ProofParts } from './assemble';
+import type { Baselines } from './baselines/baselines';
 import { inlineFlows, mapStrings, placeholderFiller, secretNamesIn } from './checks/expand';
 import type { ReplayOptions, ReplayReport } from './checks/replayer';
 import { scriptsNamedBy } from './checks/scripts';
@@ -47,6 +48,7 @@ export class Proof implements AsyncDisposable {
   readonly tools: Tool[];
   readonly features: FeatureBook;
   readonly userEdits: UserEdits;
+  readonly baselines: Baselines;
   readonly secrets: Secrets;
   readonly phase: Phase;
   readonly #parts: ProofParts;
@@ -76,6 +78,7 @@ export class Proof implements AsyncDisposable {
     this.tools = TOOLS.map((make) => make(parts));
     this.features = parts.book;
     this.userEdits = new UserEdits(parts);
+    this.baselines = parts.baselines;
     this.secrets = parts.secrets;
     this.phase = parts.phase;
     this.warned = parts.stage.warned;

@@ -72,6 +72,7 @@ export class Project implements AsyncDisposable {
         projectFolder,
         headless: options.headless,
         pictures: host.pictures,
+        baselineAt: (file) => this.proof.baselines.at(file),
         paceMs: () => this.settings.browserPaceMs,
       }),
     );
@@ -88,6 +89,7 @@ export class Project implements AsyncDisposable {
         browser,
         permissions,
         vault: host.vault,
+        pictures: host.pictures,
         children: this.sessions,
         readingTools: readingTools(this),
         reviews: () => this.settings.review,

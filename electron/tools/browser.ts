@@ -13,6 +13,7 @@ Each step is {action, ...fields}:
 - dialog: accept, text? (a prompt's reply), message? (must occur in the dialog). Put it straight after the step that raises an alert, confirm, prompt or beforeunload; otherwise the call ends there with the dialog open.
 - expect: url (substring), or target with any of text (substring), value, count, visible, checked, enabled, focused, in_viewport, attribute, style (name-to-value maps). Retries for timeout_seconds (5), so it is also how to wait.
 - snapshot: target?. screenshot: target?, full_page?. console. network. evaluate: script (an expression; never in a check). use: flow (a saved one).
+- audit: target?, widths? (375, 768, 1280), ignore? (rule names). Lists accessibility and layout faults; any fails a check. match_screenshot: name, target?, full_page?, mask? (targets), tolerance? (share of pixels). Compares with a baseline, which only the user or reviewer accepts.
 A target has exactly one of ref (from a snapshot), role (with name?), label, placeholder, text, test_id, css, matched as Playwright does. It may add has_text, nth (from 0), within (a target), frame (CSS of an iframe). Several matches are an error, except for count.
 Example: [{"action":"fill","target":{"label":"Title"},"text":"Milk"},{"action":"click","target":{"role":"button","name":"Add"}},{"action":"expect","target":{"role":"listitem"},"count":1}]`;
 
@@ -49,6 +50,11 @@ export const advertisedStep = z
     full_page: flag,
     script: text,
     silence: flag,
+    name: text,
+    mask: z.array(anyObject),
+    tolerance: number,
+    widths: z.array(number),
+    ignore: z.array(text),
   })
   .partial()
   .extend({ action: z.enum(stepSchema.options.map((option) => option.shape.action.value)) });

@@ -47,6 +47,7 @@ export async function replaceRefs(steps: Step[], resolve: (ref: string) => Promi
   const converted = steps.map(async (step) => ({
     ...step,
     ...('target' in step && step.target && { target: await convert(step.target) }),
+    ...('mask' in step && step.mask && { mask: await Promise.all(step.mask.map(convert)) }),
     ...('to' in step && { to: await convert(step.to) }),
   }));
   return Promise.all(converted);

@@ -2,10 +2,12 @@ import type { Locator, Page } from 'playwright-core';
 import type { Box } from '#shared/browser';
 import type { Picture } from '#shared/pictures';
 import type { Step, Target } from '#shared/steps';
+import type { Mismatch } from '#shared/visual';
 import type { PictureStore } from '../../storage/picture-store';
 import type { PageReader } from '../reading/page-reader';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
+import type { VisualResources } from '../visual/resources';
 import { ignore } from '../waiting';
 import { NoMatch } from './explain';
 import { locate } from './locate';
@@ -27,6 +29,7 @@ export interface RunOptions {
   tabs: TabSet;
   signal: AbortSignal;
   resolveFile: (path: string) => string;
+  visual: VisualResources;
   /** Where frames go. Without it none are taken. */
   pictures?: PictureStore;
   /** Missing in a replay, where nobody reads the page. */
@@ -38,6 +41,7 @@ export interface RunOptions {
 export interface StepOutput {
   text?: string;
   pictures?: Picture[];
+  mismatch?: Mismatch;
 }
 
 /** What one step works with. */
@@ -50,6 +54,7 @@ export class StepContext {
   /** How long to wait for an element, unless the step says. */
   readonly limitMs: number;
   readonly resolveFile: RunOptions['resolveFile'];
+  readonly visual: VisualResources;
   hasActed = false;
   #audience?: Audience;
   #waitedMs = 0;
@@ -61,6 +66,7 @@ export class StepContext {
     this.signal = signal;
     this.limitMs = options.limitMs ?? ACTION_LIMIT_MS;
     this.resolveFile = options.resolveFile;
+    this.visual = options.visual;
     this.#audience = options.audience;
   }
 

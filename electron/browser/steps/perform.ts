@@ -1,12 +1,22 @@
 import type { Step } from '#shared/steps';
 import { resolveAddress } from '../address';
+import { audit } from '../visual/audit-step';
+import { matchScreenshot } from '../visual/screenshot-step';
 import type { StepContext, StepOutput } from './context';
 import { expect } from './expect-step';
 import { drag, fill, point, press, scroll, select, upload } from './input-steps';
 import { evaluate, readConsole, readNetwork, screenshot, snapshot } from './looking-steps';
 import { answerDialog, navigate, switchTab } from './page-steps';
 
-const LOOKING = new Set<Step['action']>(['snapshot', 'screenshot', 'console', 'network', 'expect']);
+const LOOKING = new Set<Step['action']>([
+  'snapshot',
+  'screenshot',
+  'console',
+  'network',
+  'expect',
+  'match_screenshot',
+  'audit',
+]);
 
 /** Whether the step leaves the page as it is. */
 export const onlyLooks = (step: Step): boolean => LOOKING.has(step.action);
@@ -56,8 +66,9 @@ export async function perform(step: Step, context: StepContext): Promise<StepOut
     case 'evaluate':
       return evaluate(step, context);
     case 'match_screenshot':
+      return matchScreenshot(step, context);
     case 'audit':
-      throw new Error(`The ${step.action} step cannot be run yet.`);
+      return audit(step, context);
     case 'use':
       throw new Error(`The flow "${step.flow}" is not known here.`);
   }

@@ -38,7 +38,7 @@ export async function finishNavigation(tabs: TabSet, tab: Tab, signal: AbortSign
 export async function settle(tabs: TabSet, next: Step | undefined, signal: AbortSignal): Promise<void> {
   const { journal } = tabs;
   const isBrief = next?.action === 'expect' || next?.action === 'dialog';
-  const isLookedAt = next === undefined || next.action === 'snapshot' || next.action === 'screenshot';
+  const isLookedAt = next === undefined || /^(snapshot|screenshot|match_screenshot|audit)$/.test(next.action);
   const quiet = { timers: isLookedAt, animations: next?.action === 'screenshot' };
   let requestsEndMs: number | undefined;
 

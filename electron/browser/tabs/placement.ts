@@ -27,6 +27,7 @@ export class Placement {
   #parent?: BaseWindow;
   #slot?: Slot;
   #viewport?: Size;
+  #isPixelRatioPinned = false;
   #applied = '';
 
   constructor(view: WebContentsView, devtools: Devtools, offscreen: boolean) {
@@ -47,6 +48,12 @@ export class Placement {
   /** With no viewport, the page takes the size of its slot. */
   resize(viewport: Size | undefined): void {
     this.#viewport = viewport;
+    this.#layOut();
+  }
+
+  /** While pinned, a page with a viewport is drawn with one pixel for each of its own, whatever the screen. */
+  pinPixelRatio(isPinned: boolean): void {
+    this.#isPixelRatioPinned = isPinned;
     this.#layOut();
   }
 
@@ -84,7 +91,7 @@ export class Placement {
     const metrics = {
       ...this.size,
       scale: this.scale,
-      deviceScaleFactor: 0,
+      deviceScaleFactor: this.#isPixelRatioPinned ? 1 : 0,
       mobile: false,
       dontSetVisibleSize: !this.#offscreen,
     };

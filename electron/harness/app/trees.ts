@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { FEATURE_LIST_FILE, PROGRESS_FILE } from '#shared/features';
+import { BASELINES_FOLDER } from '#shared/visual';
 import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
 import { CHECKS_FOLDER } from '../files/project-files';
 
@@ -8,7 +9,11 @@ const NESTED_REPOSITORIES = ['*/.git', '{apps,packages,services}/*/.git'];
 
 /** Relevo's own bookkeeping, which changes nothing about the app. */
 export function isBookkeeping(path: string): boolean {
-  return path === FEATURE_LIST_FILE || path === PROGRESS_FILE || path.startsWith(`${CHECKS_FOLDER}/`);
+  return (
+    path === FEATURE_LIST_FILE ||
+    path === PROGRESS_FILE ||
+    [CHECKS_FOLDER, BASELINES_FOLDER].some((folder) => path.startsWith(`${folder}/`))
+  );
 }
 
 /** Tells whether the app's code has changed. In any doubt it has, which costs only a restart or a replay. */

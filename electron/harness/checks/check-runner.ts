@@ -8,6 +8,7 @@ import { tailOf } from '../app/app-failure';
 import type { AppServer } from '../app/app-server';
 import { type Commands, describeEnding } from '../app/commands';
 import type { Secrets } from '../app/secrets';
+import { failureOfMismatches, redactMismatch } from '../baselines/mismatches';
 import type { ProjectFiles } from '../files/project-files';
 import { refuseIfTrueOfEmptyFolder, refuseIfTrueOfEmptyPage } from './empty-ground';
 import { mapStrings, placeholderFiller, planCheck, type PlannedStep } from './expand';
@@ -118,11 +119,14 @@ export class CheckRunner {
     });
     signal.throwIfAborted();
     const redact = secrets.redactor();
-    const failure = failureOf(replay, plan, options.files.settings.ignore_errors ?? []);
+    const failure =
+      failureOf(replay, plan, options.files.settings.ignore_errors ?? []) ??
+      failureOfMismatches(replay, plan);
     return {
       failure: failure && { ...failure, message: redact(failure.message) },
       frames: replay.frames.map((frame) => ({ ...frame, caption: redact(frame.caption) })),
       dialogs: replay.dialogs.map(({ kind, message }) => ({ kind, message: redact(message) })),
+      mismatches: replay.mismatches.map((mismatch) => redactMismatch(mismatch, redact)),
       consoleErrors: replay.consoleErrors.slice(0, MAX_LOG_LINES).map(redact),
       failedRequests: replay.failedRequests.slice(0, MAX_LOG_LINES).map(redact),
     };

@@ -12,6 +12,8 @@ import { tailOf } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import { filesThatMayFake } from '../app/fakes';
 import type { Secrets } from '../app/secrets';
+import type { Baselines } from '../baselines/baselines';
+import { notePictures, PICTURES_AWAIT_USER } from '../baselines/mismatches';
 import { checkDigest, type FeatureEntry, indexOfKey } from '../features/entries';
 import { type FeatureBook, noteOutcome, noteRepair, withPasses } from '../features/feature-book';
 import { patchOf } from '../files/patch';
@@ -38,6 +40,7 @@ interface Parts {
   host: AppHost;
   runner: CheckRunner;
   book: FeatureBook;
+  baselines: Baselines;
   files: ProtectedFiles;
   ledger: Ledger;
   evidence: EvidenceStore;
@@ -74,8 +77,13 @@ export class Prover {
     this.#parts = parts;
   }
 
-  /** Throws unless the feature now passes. */
-  async prove(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<ToolOutput> {
+  /** Throws unless the feature now passes. `approval` is given for the replay that follows a new baseline. */
+  async prove(
+    entry: FeatureEntry,
+    check: CheckBody,
+    call: CallContext,
+    approval?: Approval,
+  ): Promise<ToolOutput> {
     const trial = await this.#try(entry, check, call);
     const { verdict, scene } = trial;
     const display = { frames: verdict.frames };
@@ -84,20 +92,25 @@ export class Prover {
         .filter(Boolean)
         .join('\n');
 
-    if (verdict.failure) {
+    const { baselines } = this.#parts;
+    const pictures = approval ? [] : baselines.forReviewer(entry, verdict);
+    if (verdict.failure && pictures.length === 0) {
       await this.#keepFailure(trial);
       const { host, secrets } = this.#parts;
       const log = tailOf(secrets.redactor()(await host.main.recentOutput()));
       const head = `Feature ${entry.number} FAILS${entry.saved && !trial.isSaved ? ' this check; its saved one is unchanged' : ''}.`;
       throw new ToolFailure(
-        tell(head, describeFailure(verdict.failure), log && `The app's output:\n${log}`),
+        tell(
+          head,
+          describeFailure(verdict.failure),
+          verdict.failure.isOnlyPictures ? PICTURES_AWAIT_USER : log && `The app's output:\n${log}`,
+        ),
         display,
       );
     }
 
-    let approval: Approval | undefined;
     try {
-      approval = await this.#approve(trial, call);
+      approval ??= await this.#approve(trial, call);
     } catch (error) {
       call.signal.throwIfAborted();
       const objection = errorMessage(error);
@@ -110,6 +123,10 @@ export class Prover {
         display,
       );
     }
+    if (pictures.length > 0) {
+      await baselines.acceptProvisionally(pictures);
+      return this.prove(entry, check, call, approval);
+    }
     await this.#keepProof(trial, approval);
     const { passing, total } = this.#parts.book.counts();
     const head = `Feature ${entry.number} passes${approval ? `, and the ${approval.by} approved its check` : ''}. ${passing} of ${total} are proven.`;
@@ -117,6 +134,12 @@ export class Prover {
       text: tell(head, verdict.flake && `It is flaky. The first try: ${describeFailure(verdict.flake)}`),
       display,
     };
+  }
+
+  /** Keeps the outcome of a replay that the user asked for, which needs nobody's approval. */
+  keep(trial: Omit<Trial, 'scripts'>): Promise<void> {
+    const whole = { ...trial, scripts: {} };
+    return trial.verdict.failure ? this.#keepFailure(whole) : this.#keepProof(whole, undefined);
   }
 
   #try(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<Trial> {
@@ -156,7 +179,7 @@ export class Prover {
       changed.unshift({ name: entry.saved.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
     }
     const [first] = changed;
-    if (entry.saved && !first) return undefined;
+    if (entry.saved && !first && !trial.verdict.failure) return undefined;
 
     const changes = changed.map(({ patch }) => patch).join('\n');
     if (this.#parts.reviews()) {
@@ -165,6 +188,7 @@ export class Prover {
         files: files.read(),
         seenFailingFirst: wasSeenFailing(trial),
         url: host.main.url,
+        baselines: this.#parts.baselines.attachmentsOf(trial.verdict),
       };
       return reviewer.approve(checkCase({ ...trial, ...facts }), call);
     }
@@ -187,6 +211,7 @@ export class Prover {
     await ledger.update((state) => {
       const record = recordIn(state, entry.key);
       record.startTree ??= scene.tree;
+      notePictures(record, verdict);
       if (!entry.saved) record.draft = check;
       if (objection) return;
       const seen = new Set([...record.failedAssertions, digestOf(assertionsOf(check))]);

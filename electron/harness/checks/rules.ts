@@ -6,7 +6,8 @@ import type { Step, Target } from '#shared/steps';
 export class CheckRefusal extends Error {}
 
 export function isAssertion(step: Step): boolean {
-  return step.action === 'expect' || (step.action === 'dialog' && Boolean(step.message?.trim()));
+  if (step.action === 'dialog') return Boolean(step.message?.trim());
+  return step.action === 'expect' || step.action === 'match_screenshot' || step.action === 'audit';
 }
 
 /** Equal for two checks that assert the same, however they get there and however long they wait. */
@@ -23,6 +24,7 @@ function sortFields(_name: string, value: unknown): unknown {
 const holdsRef = (target?: Target): boolean => Boolean(target && (target.ref || holdsRef(target.within)));
 
 export function usesRef(step: Step): boolean {
+  if ('mask' in step && step.mask?.some(holdsRef)) return true;
   return ('target' in step && holdsRef(step.target)) || ('to' in step && holdsRef(step.to));
 }
 

@@ -9,6 +9,7 @@ import {
   type Verdict,
 } from '#shared/features';
 import type { Trees } from '../app/trees';
+import { notePictures } from '../baselines/mismatches';
 import { appendFeatures, EMPTY_LIST, setFields } from '../files/feature-list';
 import type { ProjectFiles } from '../files/project-files';
 import type { ProtectedFiles, Writes } from '../files/protected-files';
@@ -139,6 +140,7 @@ export class FeatureBook {
 export function noteOutcome(state: LedgerState, { entry, verdict }: Outcome, tree: string): void {
   const record = recordIn(state, entry.key);
   const passed = !verdict.failure;
+  notePictures(record, verdict);
   record.latest = {
     passed,
     flaky: Boolean(verdict.flake),

@@ -1,6 +1,7 @@
 import { describeStep } from '#shared/describe-step';
 import type { Attachment } from '#shared/events';
 import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
+import { baselineQuestion } from '../baselines/mismatches';
 import { planCheck } from '../checks/expand';
 import type { Scripts } from '../checks/scripts';
 import type { FeatureEntry } from '../features/entries';
@@ -20,6 +21,8 @@ interface Material {
   changes: string;
   seenFailingFirst: boolean;
   url?: string;
+  /** Screenshots that would become baselines. */
+  baselines: Attachment[];
 }
 
 /** The last pictures show the outcome, so those are the ones kept. */
@@ -46,9 +49,14 @@ export function checkCase({ entry, check, verdict, files, scripts, changes, ...f
       ([name, text]) => `Script ${name}:\n${text.slice(0, MAX_SCRIPT_CHARACTERS)}`,
     ),
     changes && `It differs from the version that was accepted before:\n${changes}`,
+    baselineQuestion(verdict),
     observationsOf(verdict).join('\n'),
     `The check was ${facts.seenFailingFirst ? '' : 'not '}seen to fail before it passed.`,
     facts.url && `The app is running at ${facts.url}`,
   ];
-  return { matter: entry.key, text: sections.filter(Boolean).join('\n\n'), attachments: picturesOf(verdict) };
+  return {
+    matter: entry.key,
+    text: sections.filter(Boolean).join('\n\n'),
+    attachments: [...picturesOf(verdict), ...facts.baselines],
+  };
 }

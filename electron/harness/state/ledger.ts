@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { checkBodySchema, newFeatureSchema, repairSchema } from '#shared/features';
+import { comparisonSchema } from '#shared/visual';
 import { tryLock } from '../../memory/process-lock';
 import { writeJsonFile } from '../../storage/json-file';
 import { Emitter } from '../../support/emitter';
@@ -26,6 +27,8 @@ const recordSchema = z.object({
   /** The checkpoints before the work on the feature, and at its proof. */
   startTree: z.string().optional(),
   provenTree: z.string().optional(),
+  /** The screenshots of the last replay that did not match a baseline. */
+  pictures: z.array(comparisonSchema).optional(),
   attempts: z.int().default(0),
   parked: z.string().optional(),
   costUsd: z.number().default(0),

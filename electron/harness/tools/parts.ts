@@ -4,6 +4,7 @@ import type { ProjectBrowser } from '../../browser/project-browser';
 import type { AppHost } from '../app/app-host';
 import { startCommandOf } from '../app/app-server';
 import type { Secrets } from '../app/secrets';
+import type { Baselines } from '../baselines/baselines';
 import type { CheckRunner } from '../checks/check-runner';
 import type { Prover } from '../checks/prover';
 import type { Replayer } from '../checks/replayer';
@@ -19,6 +20,7 @@ export interface ToolParts {
   root: string;
   browser: ProjectBrowser;
   book: FeatureBook;
+  baselines: Baselines;
   files: ProtectedFiles;
   ledger: Ledger;
   phase: Phase;

@@ -48,6 +48,7 @@ export function verifyFeatureTool(parts: ToolParts): Tool {
       const check = await chooseCheck(given, entry, parts);
       const current = files.read();
       refuseUnfitCheck(check, entry.feature, current.settings);
+      parts.baselines.refuseTakenNames(check, entry.key);
       const steps = check.steps ? planCheck(check, current).map(({ step }) => step) : [];
       const commands = replayCommands(current.settings, root, check.command);
       const warning = check.steps && stage.owesWarning ? DATA_WARNING : undefined;

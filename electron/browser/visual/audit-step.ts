@@ -1,0 +1,93 @@
+import type { Size } from '#shared/browser';
+import type { Picture } from '#shared/pictures';
+import { type StepOf, targetSchema } from '#shared/steps';
+import { AUDIT_WIDTHS, type AuditFault, describeFault } from '#shared/visual';
+import type { StepContext, StepOutput } from '../steps/context';
+import { ignore } from '../waiting';
+import { AuditWorld } from './audit-world';
+import { markedPicture } from './marked-picture';
+import { layOutAt } from './resizing';
+
+/** One mistake in a style sheet can show in hundreds of places. */
+const MAX_FAULTS_OF_A_RULE = 4;
+const MAX_FAULTS = 20;
+
+/** The faults of one audit, over all its widths. */
+class Tally {
+  readonly listed = new Map<number, AuditFault>();
+  readonly unlisted = new Set<number>();
+  readonly pictures: Picture[] = [];
+
+  hasRoomFor(rule: string): boolean {
+    const ofRule = [...this.listed.values()].filter((fault) => fault.rule === rule);
+    return this.listed.size < MAX_FAULTS && ofRule.length < MAX_FAULTS_OF_A_RULE;
+  }
+
+  describe(widths: number[]): string {
+    if (this.listed.size === 0) return `No faults at ${widths.join(', ')} px.`;
+    const faults = [...this.listed.values()];
+    return [
+      ...faults.map((fault, index) => `${index + 1}. ${describeFault(fault)}`),
+      ...(this.unlisted.size > 0
+        ? [`… and ${this.unlisted.size} more, which show once these are mended.`]
+        : []),
+    ].join('\n');
+  }
+}
+
+async function auditAt(
+  size: Size,
+  world: AuditWorld,
+  tally: Tally,
+  skipped: string[],
+  context: StepContext,
+): Promise<void> {
+  await layOutAt(context.tab, size);
+  for (const { id, rule, message } of await world.ask((auditor) => auditor.look())) {
+    context.signal.throwIfAborted();
+    const known = tally.listed.get(id);
+    if (skipped.includes(rule) || known?.widths.includes(size.width)) continue;
+    if (known) known.widths.push(size.width);
+    else if (!tally.hasRoomFor(rule)) tally.unlisted.add(id);
+    else {
+      const { target, box } = await world.ask((auditor, one: number) => auditor.reveal(one), id);
+      const marked = await markedPicture(context.tab, box ?? { x: 0, y: 0, ...size });
+      tally.pictures.push(marked);
+      tally.listed.set(id, {
+        rule,
+        message,
+        // Parsing puts the fields in their usual order.
+        target: targetSchema.parse(target),
+        widths: [size.width],
+        picture: context.visual.pictures.save(marked),
+      });
+    }
+  }
+}
+
+export async function audit(step: StepOf<'audit'>, context: StepContext): Promise<StepOutput> {
+  const { tab, tabs } = context;
+  const { widths = AUDIT_WIDTHS, ignore: skipped = [] } = step;
+  const { height } = tab.placement.size;
+  const part = step.target && (await context.aim(step.target));
+  const world = await AuditWorld.open(tab);
+  if (await world.ask((auditor) => auditor.isEmpty))
+    throw new Error('The page is empty, so there is nothing to audit.');
+  if (part) await world.limitTo(part);
+  const tally = new Tally();
+  const before = tab.placement.size;
+  try {
+    for (const width of widths) await auditAt({ width, height }, world, tally, skipped, context);
+  } finally {
+    await layOutAt(tab, before).catch(ignore);
+    tab.placement.resize(tabs.viewport);
+    await world.ask((auditor) => auditor.instruments.scrollBack()).catch(ignore);
+  }
+  const faults = [...tally.listed.values()];
+  const text = tally.describe(widths);
+  return {
+    text,
+    pictures: tally.pictures,
+    ...(faults.length > 0 && { mismatch: { message: text, faults } }),
+  };
+}
