@@ -94,7 +94,15 @@ export interface Handover {
 }
 
 export type SessionEvent =
-  | { type: 'window_opened'; instructions: string; workspace: string; tools: ToolSpec[]; handover?: Handover }
+  | {
+      type: 'window_opened';
+      instructions: string;
+      workspace: string;
+      /** The sessions of a long run share one system prompt, so their workspace summary opens the first message. */
+      workspaceInMessage?: boolean;
+      tools: ToolSpec[];
+      handover?: Handover;
+    }
   | ({ type: 'user_message' } & UserMessage)
   /** A short word from the harness to the model. `keys` name facts that are told once per window. */
   | { type: 'notice'; text: string; keys?: string[] }

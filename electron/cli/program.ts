@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import type { Host } from '../project/host';
+import { addBuildCommand } from './build';
 import type { Perform } from './context';
 import { addMcpCommand } from './mcp';
 import { perform, WRONG_USAGE_STATUS } from './perform';
@@ -28,7 +29,8 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     .showHelpAfterError('Run "relevo --help" for usage.')
     .exitOverride()
     .action((folder: string | undefined) => ways.openWindow(folder));
-  for (const add of [addRunCommand, addVerifyCommand, addMcpCommand]) add(program, performAndExit);
+  for (const add of [addRunCommand, addBuildCommand, addVerifyCommand, addMcpCommand])
+    add(program, performAndExit);
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -73,7 +73,7 @@ export class ContextWindow {
   }
 
   #open(opening: EventOf<'window_opened'>): void {
-    const { handover, instructions, workspace, tools } = opening;
+    const { handover, instructions, workspace, workspaceInMessage, tools } = opening;
     const isKept = ({ seq }: { seq: number }): boolean => seq >= (handover?.keepFromSeq ?? 0);
     // Thinking is bound to the old prefix, so the kept turns go on without it.
     const kept = this.messages.filter(isKept).map(withoutThinking);
@@ -83,7 +83,8 @@ export class ContextWindow {
     this.opening = opening;
     this.messages = [];
     this.pictures = 0;
-    this.tokens = tokensOfText(instructions + workspace + JSON.stringify(tools));
+    this.tokens = tokensOfText(instructions + (workspaceInMessage ? '' : workspace) + JSON.stringify(tools));
+    if (workspaceInMessage) this.#add('user', 0, [{ type: 'text', text: workspace }]);
     if (handover) this.#add('user', 0, [{ type: 'text', text: handover.text }]);
     for (const { role, seq, parts } of kept) this.#add(role, seq, parts);
   }

@@ -121,6 +121,13 @@ export class Permissions {
     return { allowed: false, by: 'unattended', detail };
   }
 
+  /** Whether such a call would run without asking. */
+  async wouldAllow(tool: string, access: Access[]): Promise<boolean> {
+    this.#book.reload();
+    const request = { tool, access, sessionId: '', callId: '', signal: AbortSignal.abort() };
+    return this.#judge({ ...request, parsed: await this.#parseCommands(request) }).effect === 'allow';
+  }
+
   /** What would become of reading this file, for a tool that comes across many and leaves some out. */
   effectOfReading(
     file: { path: string; secret: boolean },

@@ -5,6 +5,7 @@ import type { Settings } from '#shared/settings';
 import { ProjectBrowser } from '../browser/project-browser';
 import { SavedOutputs } from '../context/saved-outputs';
 import { Proof } from '../harness/proof';
+import { LongRun } from '../harness/run/long-run';
 import { SessionStore } from '../memory/session-store';
 import { Permissions } from '../permissions/permissions';
 import type { SessionServices } from '../sessions/services';
@@ -46,6 +47,7 @@ export class Project implements AsyncDisposable {
   readonly sessions: Sessions;
   readonly proof: Proof;
   readonly outputs: SavedOutputs;
+  readonly run: LongRun;
   readonly #options: ProjectOptions;
   readonly #owned = new AsyncDisposableStack();
   #tools?: Tool[];
@@ -97,6 +99,7 @@ export class Project implements AsyncDisposable {
     );
     // Last in, so that the sessions stop before anything that they use goes.
     this.#owned.use(this.sessions);
+    this.run = this.#owned.use(new LongRun(this));
     const pruning = setInterval(() => void this.pruneIfDue(), PRUNE_EVERY_MS).unref();
     this.#owned.defer(() => clearInterval(pruning));
   }
@@ -110,7 +113,7 @@ export class Project implements AsyncDisposable {
   }
 
   get isBusy(): boolean {
-    return this.sessions.isBusy;
+    return this.sessions.isBusy || this.run.isRunning;
   }
 
   /** Takes out the API key and the project's secrets. */

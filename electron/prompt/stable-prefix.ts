@@ -21,5 +21,6 @@ export function toolSpec({ name, description, input, advertisedInput }: Tool): T
  * prompts, so that a session resumed after a restart or an update still finds its cache and its thinking.
  */
 export function stablePrefix(opening: EventOf<'window_opened'>): Pick<ModelRequest, 'system' | 'tools'> {
-  return { system: [opening.instructions, opening.workspace], tools: opening.tools };
+  const { instructions, workspace, workspaceInMessage, tools } = opening;
+  return { system: workspaceInMessage ? [instructions] : [instructions, workspace], tools };
 }

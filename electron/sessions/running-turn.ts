@@ -155,6 +155,7 @@ export class RunningTurn {
       type: 'window_opened',
       instructions: this.#child?.instructions ?? AGENT_INSTRUCTIONS,
       workspace: this.#services.redact(text),
+      workspaceInMessage: this.#services.store.find(this.#log.id)?.kind === 'build' || undefined,
       tools: (this.#child?.tools ?? this.#services.tools()).map(toolSpec),
       handover,
     });

@@ -102,14 +102,33 @@ export class FeatureBook {
     await this.#change(key, (record) => (record.costUsd += usd));
   }
 
-  /** Counts a failed session. The third parks the feature, with `reason` as the last cause. */
-  failAttempt(key: string, reason: string): Promise<{ attempts: number; parked: boolean }> {
+  /** Counts a failed session. The third parks the feature, with `reason` as the last cause. Given the `earlier` count, it can be repeated. */
+  failAttempt(key: string, reason: string, earlier?: number): Promise<{ attempts: number; parked: boolean }> {
     return this.#change(key, (record) => {
-      record.attempts += 1;
+      record.attempts = (earlier ?? record.attempts) + 1;
       if (record.attempts >= ATTEMPTS_BEFORE_PARKING) {
         record.parked ??= `${record.attempts} sessions failed. The last: ${reason}`;
       }
       return { attempts: record.attempts, parked: record.parked !== undefined };
+    });
+  }
+
+  /** Takes back proofs whose work has gone, so that the features are failing or claimed again, and not regressed. */
+  async withdraw(features: { key: string; wasClaimed: boolean }[]): Promise<void> {
+    if (features.length === 0) return;
+    await this.#parts.files.edit((files, state) => {
+      for (const { key } of features) {
+        Object.assign(recordIn(state, key), {
+          latest: undefined,
+          lastPassed: undefined,
+          provenTree: undefined,
+        });
+        this.#parts.evidence.add(key, { proof: undefined, latest: undefined });
+      }
+      const passes = features.map(
+        ({ key, wasClaimed }) => [key, wasClaimed && !files.checks.has(key)] as const,
+      );
+      return withPasses(files, new Map(passes));
     });
   }
 

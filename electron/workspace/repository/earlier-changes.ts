@@ -59,6 +59,16 @@ export class EarlierChanges {
     this.#untouchable = new Set(record.untouchable);
   }
 
+  /** Takes the files, as they are now, as the user's too. */
+  add(files: string[]): void {
+    for (const file of files) {
+      fs.rmSync(this.copyOf(file), { force: true });
+      copyEntry(path.join(this.#root, file), this.copyOf(file));
+    }
+    const [changed, untouchable] = [[...new Set([...this.changed, ...files])], [...this.#untouchable]];
+    writeJsonFile(path.join(this.#folder, 'record.json'), { version: 1, changed, untouchable });
+  }
+
   /** It stays so even if the session takes the ignore rule away. */
   isUntouchable(file: string): boolean {
     return isAmong(file, this.#untouchable);

@@ -22,7 +22,7 @@ import { type Draft, draftCommit, workbench } from './draft';
 import { EarlierChanges } from './earlier-changes';
 import { DEFAULT_EXCLUDES, filteredFiles, NEEDS_FILTER, objectionToName } from './uncommittable';
 
-interface CommitOptions {
+export interface CommitOptions {
   message: string;
   /** The id from `recordEarlierChanges`. */
   earlier?: string;
@@ -91,7 +91,7 @@ export class Repository {
 
   /** Moves to a new branch at the head, which changes no file. Gives its name, numbered if `name` is taken. */
   async startBranch(name: string): Promise<string> {
-    await this.#refuseUnfinished();
+    await this.refuseUnfinished();
     const { commit } = await this.head();
     const branch = commit ? await this.#createBranch(name, commit) : name;
     await this.#git(['symbolic-ref', '-m', 'relevo: start a branch', 'HEAD', `refs/heads/${branch}`]);
@@ -100,7 +100,7 @@ export class Repository {
 
   /** Notes what is uncommitted or ignored now as the user's, apart from Relevo's own files and `except`. Gives an id. */
   async recordEarlierChanges(except: string[] = []): Promise<string> {
-    await this.#refuseUnfinished();
+    await this.refuseUnfinished();
     const ours = new Set([...HARNESS_PATHS, ...except]);
     const entries = (await readStatus(this.#git, 'all', 'matching')).filter(
       (entry) => !isAmong(entry.path, ours),
@@ -114,13 +114,21 @@ export class Repository {
     });
   }
 
+  /** Adds to a record those of `files` that are uncommitted, as they are now. */
+  async addEarlierChanges(id: string, files: string[]): Promise<void> {
+    if (files.length === 0) return;
+    const [wanted, ours] = [new Set(files), new Set(HARNESS_PATHS)];
+    const changed = (await readStatus(this.#git, 'all')).map((entry) => entry.path);
+    this.#earlier(id)?.add(changed.filter((file) => wanted.has(file) && !isAmong(file, ours)));
+  }
+
   forgetEarlierChanges(id: string): void {
     fs.rmSync(path.join(this.#shelf, id), { recursive: true, force: true });
   }
 
   /** Commits the files on disk, or `only` these. What the user has staged in other files stays staged. */
   async commit(options: CommitOptions & { only?: string[] }): Promise<Draft> {
-    await this.#refuseUnfinished();
+    await this.refuseUnfinished();
     const { commit: parent } = await this.head();
     const draft = await draftCommit(this.#root, this.#git, parent, {
       ...options,
@@ -137,7 +145,7 @@ export class Repository {
   async setAside(
     options: CommitOptions & { good: string; branch: string; keep: string[] },
   ): Promise<{ branch?: string; leftOut: LeftOut[] }> {
-    await this.#refuseUnfinished();
+    await this.refuseUnfinished();
     const { good } = options;
     const earlier = this.#earlier(options.earlier);
     const { commit: head = good } = await this.head();
@@ -265,7 +273,7 @@ export class Repository {
       .map((file) => path.resolve(this.#root, file));
   }
 
-  async #refuseUnfinished(): Promise<void> {
+  async refuseUnfinished(): Promise<void> {
     if (!(await this.#gitPaths(UNFINISHED_OPERATIONS)).some((file) => fs.existsSync(file))) return;
     throw new SetupError(
       'The repository is in the middle of a merge, rebase or cherry-pick. Finish or abort it first.',

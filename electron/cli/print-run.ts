@@ -1,0 +1,89 @@
+import type { TurnStatus } from '#shared/events';
+import { formatCost } from '#shared/format';
+import {
+  type Ending,
+  projectedCost,
+  type RunRequest,
+  SESSION_RESULTS,
+  type SessionRecord,
+} from '#shared/long-run';
+import type { Project } from '../project/project';
+import type { CommandContext, CommandResult } from './context';
+import type { Output } from './output';
+import { printSessions } from './print-sessions';
+
+const STATUS_OF_ENDING: Record<Ending['kind'], TurnStatus> = {
+  done: 'done',
+  limit: 'limit',
+  parked: 'limit',
+  review: 'limit',
+  paused: 'interrupted',
+  blocked: 'failed',
+  failed: 'failed',
+};
+
+function printClosed({ run, proof }: Project, record: SessionRecord, output: Output): void {
+  const { result, cause, passing, total, sideBranch, leftOut } = record;
+  const { sessions = [], costUsd = 0 } = run.view() ?? {};
+  const projectedUsd = projectedCost(sessions, proof.features.counts());
+  output.json({ type: 'session_closed', ...record, session: record.id, projectedUsd });
+  const projection = projectedUsd ? `, about ${formatCost(projectedUsd)} for the whole list` : '';
+  output.line(
+    `${SESSION_RESULTS[result]}. ${passing} of ${total} features are proven. ${formatCost(costUsd)} spent${projection}.`,
+    cause ? 'yellow' : 'green',
+  );
+  if (cause) output.line(cause, 'yellow');
+  if (sideBranch) output.line(`The session's work is on the branch ${sideBranch}.`, 'yellow');
+  for (const { path, reason } of leftOut) output.line(`Not committed: ${path} ${reason}.`, 'dim');
+}
+
+function printProgress(project: Project, output: Output): Disposable {
+  let [shownSession, shownActivity] = ['', ''];
+  const listeners = new DisposableStack();
+  listeners.use(printSessions(project.sessions, output));
+  listeners.use(project.run.sessionClosed.on((record) => printClosed(project, record, output)));
+  listeners.use(
+    project.run.changed.on(() => {
+      const { open, activity } = (project.run.isRunning && project.run.view()) || {};
+      if (open && open.id !== shownSession) {
+        shownSession = open.id;
+        output.json({ type: 'session_opened', session: open.id, number: open.number, title: open.title });
+        output.line(`\nSession ${open.number}: ${open.title}`, 'bold');
+      }
+      if (!activity) return;
+      const { text, progress } = activity;
+      if (text !== shownActivity && text !== open?.title)
+        output.line(`${text}${progress ? ` (${progress.total})` : ''}…`, 'dim');
+      shownActivity = text;
+    }),
+  );
+  return listeners;
+}
+
+/** Drives the project's run to its next ending, and shows it in the terminal. */
+export async function runInTerminal(
+  project: Project,
+  request: RunRequest,
+  { output, signal }: CommandContext,
+): Promise<CommandResult> {
+  const { run, proof } = project;
+  using _printing = printProgress(project, output);
+  signal.throwIfAborted();
+  const { ended } = await run.resumeOrStart(request);
+  const pause = (): void => void run.pause('Stopped. Give the same command again to go on.');
+  if (signal.aborted) pause();
+  signal.addEventListener('abort', pause);
+  const { kind, text } = await ended;
+
+  const view = run.view();
+  const { passing, total } = proof.features.counts();
+  if (kind === 'done') output.line(`\n${text}`, 'bold');
+  if (view?.branch) output.line(`The work is on the branch ${view.branch}.`, 'dim');
+  return {
+    status: STATUS_OF_ENDING[kind],
+    text,
+    session: (view?.open ?? view?.sessions.at(-1))?.id,
+    costUsd: view?.used.costUsd,
+    features: { passing, total },
+  };
+}

@@ -1,0 +1,133 @@
+// A long run, as it is stored and shown.
+import { z } from 'zod';
+import type { FeatureCounts } from './features';
+
+export const DEFAULT_MAX_COST_USD = 50;
+export const DEFAULT_MAX_FAILED_SESSIONS = 6;
+const SESSIONS_BEFORE_PROJECTION = 3;
+
+export const runLimitsSchema = z.object({
+  /** Missing for a model whose price is not known. */
+  costUsd: z.number().min(0).optional(),
+  minutes: z.number().min(0).optional(),
+  sessions: z.int().min(1).optional(),
+  /** Failed sessions in a row. */
+  failedSessions: z.int().min(1).default(DEFAULT_MAX_FAILED_SESSIONS),
+});
+export type RunLimits = z.infer<typeof runLimitsSchema>;
+
+export const runRequestSchema = z.object({
+  /** With none, the run works through the list as it is. */
+  goal: z.string().optional(),
+  limits: runLimitsSchema,
+  /** Waits for the user once the initializer has written the list. */
+  reviewsList: z.boolean(),
+  /** In a repository with history, works on a branch of Relevo's own. */
+  ownBranch: z.boolean(),
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;
+
+/** `claims` proves features that were only marked as passing. `mending` repairs the app or a regression. */
+export const sessionKindSchema = z.enum(['initializer', 'coding', 'claims', 'mending']);
+export type SessionKind = z.infer<typeof sessionKindSchema>;
+
+export const SESSION_RESULTS = {
+  planned: 'Planned',
+  proven: 'Proven',
+  mended: 'Mended',
+  parked: 'Parked',
+  failed: 'Failed',
+  set_aside: 'Set aside',
+  cut_short: 'Cut short',
+};
+export type SessionResult = keyof typeof SESSION_RESULTS;
+
+export const sessionRecordSchema = z.object({
+  id: z.string(),
+  number: z.int(),
+  kind: sessionKindSchema,
+  title: z.string(),
+  startedAt: z.number(),
+  endedAt: z.number(),
+  costUsd: z.number(),
+  result: z.enum(Object.keys(SESSION_RESULTS) as [SessionResult]),
+  /** Why the session did not achieve its task. */
+  cause: z.string().optional(),
+  /** Keys of the features that pass now and did not before. */
+  gained: z.array(z.string()),
+  /** Proven features that the session broke, whether or not it mended them, by description. */
+  caught: z.array(z.string()),
+  /** For a regression from outside, what had changed since the checks last passed. */
+  suspects: z.array(z.string()),
+  /** Questions and approvals that nobody answered. */
+  declined: z.array(z.string()),
+  commit: z.string().optional(),
+  sideBranch: z.string().optional(),
+  leftOut: z.array(z.object({ path: z.string(), reason: z.string() })),
+  passing: z.int(),
+  total: z.int(),
+});
+export type SessionRecord = z.infer<typeof sessionRecordSchema>;
+
+export const endingSchema = z.object({
+  /** `review`: the list waits for the user. `parked`: nothing else is left. `blocked`: only the user can mend the cause. */
+  kind: z.enum(['done', 'review', 'paused', 'limit', 'parked', 'blocked', 'failed']),
+  text: z.string(),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** `elsewhere`: another process drives the run. `interrupted`: its process ended without a word. */
+export type RunStatus = Ending['kind'] | 'running' | 'elsewhere' | 'interrupted';
+
+export const RUN_STATUSES: Record<RunStatus, string> = {
+  running: 'Running',
+  elsewhere: 'Running in another process',
+  interrupted: 'Interrupted',
+  review: 'The list is ready for you',
+  paused: 'Paused',
+  limit: 'Stopped at a limit',
+  parked: 'Only parked features are left',
+  blocked: 'Waiting for you',
+  failed: 'Stopped',
+  done: 'Finished',
+};
+
+export interface RunActivity {
+  text: string;
+  progress?: { done: number; total: number };
+}
+
+export interface RunView {
+  status: RunStatus;
+  /** Why the run is not running. */
+  reason?: string;
+  goal?: string;
+  branch?: string;
+  startedAt: number;
+  activeMs: number;
+  costUsd: number;
+  limits: RunLimits;
+  /** What counts against the limits, which begin anew whenever they are set. */
+  used: { costUsd: number; activeMs: number; sessions: number };
+  /** Features that passed when the run began. */
+  passingAtStart: number;
+  sessions: SessionRecord[];
+  /** The session that is under way, or that will go on. */
+  open?: { id: string; number: number; title: string };
+  activity?: RunActivity;
+  /** The user's note, until a session has been given it. */
+  note: string;
+}
+
+export function totalCost(sessions: readonly { costUsd: number }[]): number {
+  return sessions.reduce((sum, { costUsd }) => sum + costUsd, 0);
+}
+
+/** What the whole run is likely to cost, at the price that a proven feature has had so far. */
+export function projectedCost(sessions: SessionRecord[], counts: FeatureCounts): number | undefined {
+  const coding = sessions.filter(({ kind }) => kind !== 'initializer');
+  const gained = coding.flatMap((session) => session.gained).length;
+  const left = counts.total - counts.passing - counts.parked;
+  if (sessions.length < SESSIONS_BEFORE_PROJECTION || gained === 0 || left === 0) return undefined;
+  return totalCost(sessions) + (totalCost(coding) / gained) * left || undefined;
+}
