@@ -9,11 +9,8 @@ import { systemCipher } from './storage/system-cipher';
 const dataFolder = path.resolve(process.env.RELEVO_HOME || app.getPath('userData'));
 app.setPath('userData', path.join(dataFolder, 'chromium'));
 
+const environment = { ...process.env };
 // Taken out of the environment at once, so that no program that Relevo starts can inherit them.
-const environment = {
-  apiKey: process.env.ANTHROPIC_API_KEY?.trim() || undefined,
-  baseUrl: process.env.ANTHROPIC_BASE_URL?.trim() || undefined,
-};
 delete process.env.ANTHROPIC_API_KEY;
 delete process.env.ANTHROPIC_BASE_URL;
 

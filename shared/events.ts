@@ -19,7 +19,8 @@ export interface ToolCall {
 
 export type ReplyPart =
   | { type: 'text'; text: string }
-  | { type: 'thinking'; thinking: string; signature: string }
+  /** `origin` names a model other than Claude, which alone is sent this part again. */
+  | { type: 'thinking'; thinking: string; signature: string; origin?: string }
   | { type: 'redacted_thinking'; data: string }
   | ToolCall;
 

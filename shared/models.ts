@@ -23,7 +23,30 @@ export interface Spend {
   costUsd: number | null;
 }
 
+/** USD per million tokens. */
+const priceSchema = z.object({
+  input: z.number().min(0),
+  output: z.number().min(0),
+  cacheRead: z.number().min(0),
+});
+export type Price = z.infer<typeof priceSchema>;
+
+/** What a server or the user says of a model, which goes before what Relevo would assume. */
+export const modelFactsSchema = z
+  .object({
+    name: z.string(),
+    contextTokens: z.int().positive(),
+    outputTokens: z.int().positive(),
+    efforts: z.array(effortSchema),
+    thinks: z.boolean(),
+    vision: z.boolean(),
+    price: priceSchema,
+  })
+  .partial();
+export type ModelFacts = z.infer<typeof modelFactsSchema>;
+
 export interface ModelInfo {
+  /** With its provider in front, unless that is Anthropic. */
   id: string;
   name: string;
   contextTokens: number;
@@ -31,6 +54,9 @@ export interface ModelInfo {
   /** Empty for a model that takes no effort setting. */
   efforts: Effort[];
   thinks: boolean;
+  vision: boolean;
+  /** Missing when it is not known. */
+  price?: Price;
 }
 
 export function promptTokens(usage: Usage): number {

@@ -1,16 +1,21 @@
 import { z } from 'zod';
 import { EDITORS } from './editors';
-import { effortSchema } from './models';
+import { effortSchema, modelFactsSchema } from './models';
+import { providerSchema } from './providers';
 
 export const MIN_CONTEXT_WINDOW_TOKENS = 16_000;
+/** In place of a model's name: the one that suits the agent's. */
+export const AUTOMATIC = 'auto';
+const CHEAP_CLAUDE = 'claude-haiku-5-5';
 export const ZOOM_PERCENTS = [70, 80, 90, 100, 110, 125, 150, 175] as const;
 
 export const settingsSchema = z.object({
-  baseUrl: z
-    .url({ protocol: /^https?$/, error: 'The address must begin with http:// or https://.' })
-    .default('https://api.anthropic.com'),
+  /** Those that the user has set up. A preset works without being here. */
+  providers: z.array(providerSchema).default([]),
   model: z.string().min(1).default('claude-opus-5-6'),
-  subagentModel: z.string().min(1).default('claude-haiku-5-5'),
+  subagentModel: z.string().min(1).default(AUTOMATIC),
+  reviewerModel: z.string().min(1).default(AUTOMATIC),
+  modelFacts: z.record(z.string(), modelFactsSchema).default({}),
   effort: effortSchema.default('medium'),
   contextWindowTokens: z
     .int({
@@ -30,3 +35,19 @@ export const settingsSchema = z.object({
   featuresPerSession: z.int().min(1).max(20).default(1),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+export const MODEL_SETTINGS = { agent: 'model', subagent: 'subagentModel', review: 'reviewerModel' } as const;
+export type ModelRole = keyof typeof MODEL_SETTINGS;
+
+/** Left automatic, a helper stays with the agent's provider, so that code never goes where the user did not send it. */
+export function modelFor(role: ModelRole, settings: Settings): string {
+  const chosen = settings[MODEL_SETTINGS[role]];
+  if (chosen !== AUTOMATIC) return chosen;
+  return role === 'subagent' && settings.model.startsWith('claude-') ? CHEAP_CLAUDE : settings.model;
+}
+
+/** Each once, the agent's first. */
+export function modelsInUse(settings: Settings): string[] {
+  const roles: ModelRole[] = settings.review ? ['agent', 'subagent', 'review'] : ['agent', 'subagent'];
+  return [...new Set(roles.map((role) => modelFor(role, settings)))];
+}

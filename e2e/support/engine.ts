@@ -3,14 +3,16 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { settingsSchema } from '#shared/settings';
 import { SavedOutputs } from '../../electron/context/saved-outputs';
 import { openDatabase } from '../../electron/memory/database';
 import { SessionStore } from '../../electron/memory/session-store';
-import { AnthropicService } from '../../electron/model/anthropic-service';
+import { Models } from '../../electron/model/models';
+import { Providers } from '../../electron/model/providers';
 import { Permissions } from '../../electron/permissions/permissions';
 import { Sessions } from '../../electron/sessions/sessions';
 import { PictureStore } from '../../electron/storage/picture-store';
+import { SettingsStore } from '../../electron/storage/settings-store';
+import { Vault } from '../../electron/storage/vault';
 import { delegateTool } from '../../electron/subagents/delegate';
 import { askUserTool } from '../../electron/tools/ask-user';
 import { readFileTool } from '../../electron/tools/read-file';
@@ -30,6 +32,16 @@ export function scratchFolder() {
 
 export const message = (text: string) => ({ author: 'user' as const, text, attachments: [] });
 
+const plainCipher = { hasKeyring: () => true, encrypt: (text) => Buffer.from(text), decrypt: String };
+
+export function openModels(dataFolder: string, environment = {}) {
+  const settingsStore = new SettingsStore(dataFolder);
+  const pictures = new PictureStore(dataFolder);
+  const providers = new Providers({ settings: settingsStore, vault: new Vault(dataFolder, plainCipher), environment });
+  const service = new Models({ dataFolder, providers, settings: settingsStore, pictures });
+  return { settingsStore, pictures, providers, service };
+}
+
 export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settings: chosen = {} } = {}) {
   const scratch = scratchFolder();
   const folder = new Folder(path.join(scratch, 'project'), files);
@@ -46,7 +58,9 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
     attended: true,
     isTrusted: () => true,
   });
-  const settings = settingsSchema.parse(chosen);
+  const models = openModels(dataFolder, { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: baseUrl });
+  models.settingsStore.update(chosen);
+  const settings = models.settingsStore.current;
   const readFile = readFileTool({
     workspace,
     savePicture: () => Promise.reject(new Error('Needs Electron.')),
@@ -54,12 +68,12 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
   const services = {
     store: new SessionStore(database, 'project'),
     locksFolder: path.join(dataFolder, 'locks'),
-    service: new AnthropicService(() => ({ apiKey: API_KEY, baseUrl }), new PictureStore(dataFolder)),
+    service: models.service,
     workspace,
     permissions,
     checkpoints: new Checkpoints(folders),
     outputs: new SavedOutputs(folders.projectFolder),
-    settings: () => settings,
+    settings: () => models.settingsStore.current,
     tools: () => tools,
     beforeTurn: async () => {},
     redact: (text) => text,
@@ -79,6 +93,7 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
   });
   return {
     ...services,
+    ...models,
     folder,
     database,
     sessions,

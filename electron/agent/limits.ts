@@ -1,4 +1,4 @@
-import type { Spend } from '#shared/models';
+import type { ModelInfo, Spend } from '#shared/models';
 
 /** Money shared by any number of turns, with their summaries, subagents and reviewers. */
 export class Budget {
@@ -60,8 +60,11 @@ export class Meter {
   }
 
   /** Called before every request, of whatever purpose. */
-  check(): void {
+  check({ id, price }: ModelInfo): void {
     const { budget, maxSteps = Infinity, maxTokens = Infinity } = this.#limits;
+    if (!price && Number.isFinite(budget?.limitUsd)) {
+      throw new LimitReached(`The price of ${id} is not known, so the cost limit could not be kept. Enter it in Settings.`);
+    }
     if (budget?.isSpent) {
       throw new LimitReached(
         `The cost limit of $${budget.limitUsd} was reached ($${budget.spentUsd.toFixed(2)} spent).`,

@@ -35,7 +35,7 @@ export class Requester {
 
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
-      meter.check();
+      meter.check(service.info(request.model));
       show({ type: 'activity', activity });
       try {
         const reply = await service.reply(request, signal, (delta) => isSummary || show(delta));

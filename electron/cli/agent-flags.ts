@@ -3,7 +3,6 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Effort, EFFORTS } from '#shared/models';
 import { type Mode, MODES } from '#shared/permissions';
 import { MIN_CONTEXT_WINDOW_TOKENS, type Settings } from '#shared/settings';
-import { catalogEntry } from '../model/catalog';
 import type { Project, ProjectOptions } from '../project/project';
 import { sandboxStatus } from '../shell/sandbox';
 import { SetupError } from '../support/setup-error';
@@ -19,6 +18,8 @@ export interface PermissionFlags {
 
 export interface AgentFlags extends PermissionFlags {
   model?: string;
+  subagentModel?: string;
+  reviewerModel?: string;
   effort?: Effort;
   contextWindow?: number;
   maxCost?: number;
@@ -69,7 +70,9 @@ export async function demandSandbox({ mode, unconfined }: PermissionFlags): Prom
 
 export function withAgentFlags(command: Command): Command {
   return withPermissionFlags(command, 'ask')
-    .option('--model <id>', 'the model (default: the one in Settings, at first claude-opus-5-6)')
+    .option('--model <id>', 'such as ollama:qwen3 (default: the one in Settings, at first claude-opus-5-6)')
+    .option('--subagent-model <id>', 'the model that reads and searches for the agent')
+    .option('--reviewer-model <id>', 'the model that reviews checks')
     .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
     .option(
       '--context-window <tokens>',
@@ -90,17 +93,16 @@ export async function openForAgent(
   const { model, effort, contextWindow } = flags;
   const overrides = {
     ...(model && { model }),
+    ...(flags.subagentModel && { subagentModel: flags.subagentModel }),
+    ...(flags.reviewerModel && { reviewerModel: flags.reviewerModel }),
     ...(effort && { effort }),
     ...(contextWindow && { contextWindowTokens: contextWindow }),
     ...moreOverrides,
   };
   const project = await context.openProject(folder, { ...permissionsOf(flags), overrides });
-  project.host.connection();
-
-  const unpriced = [project.settings.model, project.settings.subagentModel].find((id) => !catalogEntry(id));
-  if (flags.maxCost !== undefined && unpriced) {
-    throw new SetupError(`The price of ${unpriced} is not known, so --max-cost could not be kept.`);
-  }
+  project.host.models.assumedContextTokens = contextWindow;
+  project.requireModel();
+  if (flags.maxCost !== undefined) project.requirePrices('--max-cost');
   await demandSandbox(flags);
   return project;
 }

@@ -10,6 +10,7 @@ import { appArea } from './areas/app';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
 import { featuresArea } from './areas/features';
+import { modelsArea } from './areas/models';
 import { permissionsArea } from './areas/permissions';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
@@ -26,6 +27,7 @@ const secondLaunch = z.object({ folder: z.string().nullish() });
 function serveAreas(desk: Desk, projects: OpenProjects): void {
   const areas = [
     appArea(desk, projects),
+    modelsArea(desk),
     sessionArea(desk),
     permissionsArea(desk),
     terminalArea(desk),

@@ -1,12 +1,5 @@
-// The built-in table: the only source of prices, and of limits when the Models API does not answer.
-import { EFFORTS, type ModelInfo, promptTokens, type Usage } from '#shared/models';
-
-/** USD per million tokens. A cache write costs a fixed multiple of input. */
-interface Price {
-  input: number;
-  output: number;
-  cacheRead: number;
-}
+// The built-in table: the prices of Claude models, and their limits until the Models API has been asked.
+import { EFFORTS, type ModelInfo, type Price, promptTokens, type Usage } from '#shared/models';
 
 interface CatalogEntry extends ModelInfo {
   price: Price;
@@ -15,7 +8,7 @@ interface CatalogEntry extends ModelInfo {
 }
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
-const CURRENT = { contextTokens: 1_000_000, outputTokens: 128_000, efforts: [...EFFORTS], thinks: true };
+const CURRENT = { contextTokens: 1_000_000, outputTokens: 128_000, efforts: [...EFFORTS], thinks: true, vision: true };
 const OPUS = { input: 4, output: 20, cacheRead: 0.2 };
 const SONNET = { input: 2, output: 10, cacheRead: 0.1 };
 
@@ -44,31 +37,37 @@ export const CATALOG: CatalogEntry[] = [
     outputTokens: 64_000,
     efforts: [],
     thinks: false,
+    vision: true,
     price: { input: 1, output: 5, cacheRead: 0.1 },
   },
 ];
 
-/** Also finds the entry of a dated id such as `claude-haiku-4-5-20251001`. */
-export function catalogEntry(model: string): CatalogEntry | undefined {
-  return CATALOG.find(({ id }) => id === model.replace(/-\d{8}$/, ''));
+/** Also under a gateway's name for it, such as `anthropic/claude-opus-5.5`. */
+export function isClaude(id: string): boolean {
+  return /(^|\/)claude-/.test(id);
 }
 
-/** Limits that an unlisted model is very likely to accept. */
-export function assumedInfo(id: string): ModelInfo {
-  const thinks = id.startsWith('claude-') && !/-4-5/.test(id);
+/** Also finds the entry of a gateway's name, and of a dated id such as `claude-haiku-4-5-20251001`. */
+function catalogEntry(id: string): CatalogEntry | undefined {
+  const plain = id.replaceAll(/^.*\/|-\d{8}$/g, '').replaceAll('.', '-');
+  return CATALOG.find((entry) => entry.id === plain);
+}
+
+/** For a Claude model that is not in the table, limits that it is very likely to accept. */
+export function claudeInfo(id: string): ModelInfo {
+  const thinks = !/-4[-.]5/.test(id);
   const efforts = thinks ? EFFORTS.slice(0, 3) : [];
-  return { id, name: id, contextTokens: 200_000, outputTokens: 32_000, efforts, thinks };
+  const assumed = { id, name: id, contextTokens: 200_000, outputTokens: 32_000, efforts, thinks, vision: true };
+  return catalogEntry(id) ?? assumed;
 }
 
 export function costUsd(
-  model: string,
+  { price: usual, longPrompt }: ModelInfo & Partial<CatalogEntry>,
   usage: Usage,
   cacheFor: keyof typeof CACHE_WRITE_FACTOR,
 ): number | null {
-  const entry = catalogEntry(model);
-  if (!entry) return null;
-  const { longPrompt } = entry;
-  const price = longPrompt && promptTokens(usage) > longPrompt.overTokens ? longPrompt.price : entry.price;
+  if (!usual) return null;
+  const price = longPrompt && promptTokens(usage) > longPrompt.overTokens ? longPrompt.price : usual;
   const inputUnits = usage.input + usage.cacheWrite * CACHE_WRITE_FACTOR[cacheFor];
   return (inputUnits * price.input + usage.cacheRead * price.cacheRead + usage.output * price.output) / 1e6;
 }

@@ -2,23 +2,23 @@ import fs from 'node:fs';
 import { fitPicture } from '../browser/pictures/fit-picture';
 import { type Database, openDatabase } from '../memory/database';
 import { ProjectStore } from '../memory/project-store';
-import { AnthropicService, type Connection } from '../model/anthropic-service';
+import { Models } from '../model/models';
+import { Providers } from '../model/providers';
 import { type Log, openLog } from '../storage/log';
 import { PictureStore } from '../storage/picture-store';
 import { SettingsStore } from '../storage/settings-store';
 import { type Cipher, Vault } from '../storage/vault';
 import { Emitter } from '../support/emitter';
 import { redactValues } from '../support/redact';
-import { SetupError } from '../support/setup-error';
 
 export interface HostOptions {
   dataFolder: string;
   cipher: Cipher;
-  /** These override the stored settings. */
-  environment: Partial<Connection>;
+  /** The variables that Relevo was started with. */
+  environment: Record<string, string | undefined>;
 }
 
-/** What all the projects of one Relevo process share: the data folder and the model service. */
+/** What all the projects of one Relevo process share: the data folder and the models. */
 export class Host implements Disposable {
   readonly dataFolder: string;
   readonly log: Log;
@@ -27,45 +27,29 @@ export class Host implements Disposable {
   readonly settings: SettingsStore;
   readonly vault: Vault;
   readonly pictures: PictureStore;
-  readonly service: AnthropicService;
+  readonly providers: Providers;
+  readonly models: Models;
   /** Each is told once, until the user dismisses it. */
   readonly warnings = new Set<string>();
   readonly warned = new Emitter<string>();
-  readonly #environment: Partial<Connection>;
 
   constructor({ dataFolder, cipher, environment }: HostOptions) {
     fs.mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
     this.dataFolder = fs.realpathSync.native(dataFolder);
-    this.#environment = environment;
     this.log = openLog(this.dataFolder);
     this.database = openDatabase(this.dataFolder, (message) => this.warn(message));
     this.projects = new ProjectStore(this.database);
     this.settings = new SettingsStore(this.dataFolder);
     this.vault = new Vault(this.dataFolder, cipher);
     this.pictures = new PictureStore(this.dataFolder);
-    this.service = new AnthropicService(() => this.connection(), this.pictures);
-  }
-
-  get keySource(): 'environment' | 'stored' | 'none' {
-    if (this.#environment.apiKey) return 'environment';
-    return this.vault.hasApiKey ? 'stored' : 'none';
-  }
-
-  /** Throws when there is no key, or the address cannot be used. */
-  connection(): Connection {
-    const apiKey = this.#apiKey();
-    if (!apiKey)
-      throw new SetupError('There is no API key. Enter one in Settings, or set ANTHROPIC_API_KEY.');
-    const baseUrl = this.#environment.baseUrl ?? this.settings.current.baseUrl;
-    if (!/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? '')) {
-      throw new SetupError(`ANTHROPIC_BASE_URL must be an http or https address, and is "${baseUrl}".`);
-    }
-    return { apiKey, baseUrl };
+    const { settings, vault, pictures } = this;
+    this.providers = new Providers({ settings, vault, environment });
+    this.models = new Models({ dataFolder: this.dataFolder, providers: this.providers, settings, pictures });
   }
 
   /** For anything that is about to be stored or sent. */
   withoutApiKey(text: string): string {
-    return redactValues(text, [this.#apiKey() ?? '']);
+    return redactValues(text, this.providers.secrets());
   }
 
   /** Stores an image from outside in a form that the model service accepts, and gives its id. Throws if it is corrupt. */
@@ -82,9 +66,5 @@ export class Host implements Disposable {
 
   [Symbol.dispose](): void {
     this.database.close();
-  }
-
-  #apiKey(): string | undefined {
-    return this.#environment.apiKey ?? this.vault.apiKey();
   }
 }

@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Mode } from '#shared/permissions';
-import type { Settings } from '#shared/settings';
+import { modelsInUse, type Settings } from '#shared/settings';
 import { ProjectBrowser } from '../browser/project-browser';
 import { SavedOutputs } from '../context/saved-outputs';
 import { Proof } from '../harness/proof';
 import { LongRun } from '../harness/run/long-run';
 import { SessionStore } from '../memory/session-store';
+import type { ModelService } from '../model/model';
 import { Permissions } from '../permissions/permissions';
 import type { SessionServices } from '../sessions/services';
 import { Sessions } from '../sessions/sessions';
 import { Shell } from '../shell/shell';
+import { SetupError } from '../support/setup-error';
 import type { Tool } from '../tools/tool';
 import { Checkpoints } from '../workspace/checkpoints/checkpoints';
 import { Workspace } from '../workspace/workspace';
@@ -28,6 +30,8 @@ export interface ProjectOptions {
   unconfined?: boolean;
   /** For this process only. */
   overrides?: Partial<Settings>;
+  /** A model source of the project's own, in place of the user's providers. It needs no key. */
+  service?: ModelService;
 }
 
 /** One open folder, with everything that works on it. Projects share nothing but the host. */
@@ -108,6 +112,10 @@ export class Project implements AsyncDisposable {
     return { ...this.host.settings.current, ...this.#options.overrides };
   }
 
+  get service(): ModelService {
+    return this.#options.service ?? this.host.models;
+  }
+
   get isTrusted(): boolean {
     return this.#options.headless || this.host.projects.isTrusted(this.id);
   }
@@ -119,6 +127,20 @@ export class Project implements AsyncDisposable {
   /** Takes out the API key and the project's secrets. */
   redact(text: string): string {
     return this.host.withoutApiKey(this.proof.secrets.redactor()(text));
+  }
+
+  /** Throws unless every chosen model has the key that it needs. */
+  requireModel(): void {
+    if (!this.#options.service) for (const model of modelsInUse(this.settings)) this.host.models.require(model);
+  }
+
+  /** Throws unless a cost limit could be kept. `limit` is what the user calls it. */
+  requirePrices(limit = 'the cost limit'): void {
+    const unpriced = modelsInUse(this.settings).find((model) => !this.service.info(model).price);
+    if (!unpriced) return;
+    throw new SetupError(
+      `The price of ${unpriced} is not known, so ${limit} could not be kept. Enter it in Settings, under Models.`,
+    );
   }
 
   /** Brings what is stored for this project back within its size limits. */
@@ -148,7 +170,7 @@ export class Project implements AsyncDisposable {
       checkpoints,
       permissions,
       locksFolder: path.join(this.projectFolder, 'locks'),
-      service: host.service,
+      service: this.service,
       outputs: this.outputs,
       settings: () => this.settings,
       tools: () => (this.#tools ??= agentTools(this)),

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { activeBranch } from '#shared/active-branch';
 import type { Handover, SessionEvent, ToolCall, TurnOutcome, UserMessage } from '#shared/events';
-import type { Settings } from '#shared/settings';
+import { modelFor, type Settings } from '#shared/settings';
 import { Meter, type TurnLimits } from '../agent/limits';
 import { runLoop } from '../agent/loop';
 import { Prompter } from '../agent/prompter';
@@ -125,7 +125,7 @@ export class RunningTurn {
       record: this.#record,
       choice() {
         const settings = services.settings();
-        const model = child?.kind === 'subagent' ? settings.subagentModel : settings.model;
+        const model = modelFor(child?.kind ?? 'agent', settings);
         return {
           purpose: child?.kind ?? 'agent',
           model,

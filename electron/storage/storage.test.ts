@@ -32,7 +32,7 @@ test('a fault in the settings is named with its line, and a bad change is not st
   expect(settingsFrom('{\n  "theme": dark\n}').open).toThrow(/settings\.json:2: not valid JSON/);
   expect(settingsFrom('{\n\n  "effort": "huge"\n}').open).toThrow(/settings\.json:3: "effort"/);
   const { file, open } = settingsFrom('{}');
-  expect(() => open().update({ baseUrl: 'file:///etc' })).toThrow('must begin with http');
+  expect(() => open().update({ contextWindowTokens: 5 })).toThrow('at least 16000');
   expect(fs.readFileSync(file, 'utf8')).toBe('{}');
 });
 

@@ -12,12 +12,13 @@ export interface Cipher {
 
 const vaultSchema = z.object({
   version: z.literal(1),
-  apiKey: z.base64().optional(),
+  /** By provider. */
+  apiKeys: z.record(z.string(), z.base64()).default({}),
   projects: z.record(z.string(), z.record(z.string(), z.base64())),
 });
 type Sealed = z.infer<typeof vaultSchema>;
 
-/** The API key and each project's secrets, encrypted. Read at each use, since other processes may write. */
+/** The API keys and each project's secrets, encrypted. Read at each use, since other processes may write. */
 export class Vault {
   readonly #file: string;
   readonly #cipher: Cipher;
@@ -31,17 +32,20 @@ export class Vault {
     return this.#cipher.hasKeyring();
   }
 
-  get hasApiKey(): boolean {
-    return this.#read().apiKey !== undefined;
+  /** The providers that have a key stored. */
+  keyHolders(): string[] {
+    return Object.keys(this.#read().apiKeys);
   }
 
-  apiKey(): string | undefined {
-    const { apiKey } = this.#read();
-    return apiKey && this.#open(apiKey, 'API key');
+  apiKey(provider: string): string | undefined {
+    const sealed = new Map(Object.entries(this.#read().apiKeys)).get(provider);
+    return sealed && this.#open(sealed, 'API key');
   }
 
-  setApiKey(key: string | undefined): void {
-    this.#write({ ...this.#read(), apiKey: key && this.#seal(key) });
+  setApiKey(provider: string, key: string | undefined): void {
+    const vault = this.#read();
+    const { [provider]: _replaced, ...others } = vault.apiKeys;
+    this.#write({ ...vault, apiKeys: key ? { ...others, [provider]: this.#seal(key) } : others });
   }
 
   secrets(projectId: string): Record<string, string> {
@@ -57,7 +61,7 @@ export class Vault {
   }
 
   #read(): Sealed {
-    return readJsonFile(this.#file, vaultSchema) ?? { version: 1, projects: {} };
+    return readJsonFile(this.#file, vaultSchema) ?? { version: 1, apiKeys: {}, projects: {} };
   }
 
   #write(vault: Sealed): void {

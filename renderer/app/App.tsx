@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { SettingsDialog } from '../settings/SettingsDialog';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
-import { useModelLoader } from '../state/models';
 import { Button, Notice } from '../ui';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from './Boundary';
@@ -15,7 +14,6 @@ import styles from './App.module.css';
 
 export function App(): ReactNode {
   const project = useApp((app) => app.active);
-  useModelLoader();
   useActionKeys();
   return (
     <div className={styles.app}>

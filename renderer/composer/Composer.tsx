@@ -23,7 +23,7 @@ export function Composer({ project, session }: { project: string; session: strin
       <MessageBox project={project} draft={draft} onStop={stop} />
       <div className={styles.controls}>
         <ImageButton project={project} />
-        <ModelSelect label="Model" setting="model" variant="ghost" size="sm" />
+        <ModelSelect label="Model" job="agent" variant="ghost" size="sm" />
         <EffortSelect variant="ghost" size="sm" />
         <Spacer />
         {stop && (

@@ -3,8 +3,9 @@ import { Clock, History, KeyRound, ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { undoableRewind } from '#shared/session-view/rewind';
 import { returnToDraft, type SessionRef } from '../sessions/session-actions';
-import { openSettings, useApp, useProjectInfo } from '../state/app';
+import { openSettings, useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
+import { useModels } from '../state/models';
 import { useSessionView } from '../state/session-views';
 import { useSessionSummary } from '../state/sessions';
 import { Button, formatCount, Notice } from '../ui';
@@ -19,13 +20,13 @@ function action(label: string, onClick: () => unknown): ReactNode {
 }
 
 export function SetupNotices({ project }: { project: string }): ReactNode {
-  const hasKey = useApp((app) => app.key.source !== 'none');
+  const hasKey = useModels(({ problem }) => problem === undefined);
   const isTrusted = useProjectInfo(project)?.trusted;
   return (
     <>
       {!hasKey && (
-        <Notice tone="warning" icon={KeyRound} actions={action('Add a key', () => openSettings())}>
-          The agent needs an API key.
+        <Notice tone="warning" icon={KeyRound} actions={action('Add a key', () => openSettings('providers'))}>
+          The agent needs an API key, or a local model.
         </Notice>
       )}
       {!isTrusted && (

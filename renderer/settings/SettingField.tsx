@@ -4,7 +4,7 @@ import { updateSettings, useApp } from '../state/app';
 import { Field, TextField } from '../ui';
 
 interface SettingFieldProps {
-  setting: 'baseUrl' | 'editorCommand' | 'contextWindowTokens' | 'featuresPerSession';
+  setting: 'editorCommand' | 'contextWindowTokens' | 'featuresPerSession';
   label: string;
   hint: string;
 }

@@ -4,13 +4,14 @@ import { EDITOR_LABELS, EDITORS } from '#shared/editors';
 import { RulesPage } from '../actions/RulesPage';
 import { openSettings, updateSettings, useApp, useSettingsDialog } from '../state/app';
 import { Dialog, EmptyState, Field, Segmented, Select, Switch, TabPanel, Tabs } from '../ui';
-import { KeyForm } from './KeyForm';
-import { ModelSelect } from './ModelSelect';
+import { ModelsPage } from './ModelsPage';
+import { ProvidersPage } from './ProvidersPage';
 import { SettingField } from './SettingField';
 import styles from './Settings.module.css';
 
 const PAGES = [
-  { value: 'model', label: 'Model' },
+  { value: 'model', label: 'Models' },
+  { value: 'providers', label: 'Providers' },
   { value: 'general', label: 'General' },
   { value: 'rules', label: 'Rules' },
 ] as const;
@@ -38,8 +39,9 @@ export function SettingsDialog({ project }: { project: string | undefined }): Re
       <div className={styles.pages}>
         <Tabs label="Settings pages" tabs={PAGES} value={page} onChange={openSettings}>
           <TabPanel value="model">
-            <ModelPage />
+            <ModelsPage />
           </TabPanel>
+<TabPanel value="providers"><ProvidersPage /></TabPanel>
           <TabPanel value="general">
             <GeneralPage />
           </TabPanel>
@@ -57,26 +59,6 @@ export function SettingsDialog({ project }: { project: string | undefined }): Re
         </Tabs>
       </div>
     </Dialog>
-  );
-}
-
-function ModelPage(): ReactNode {
-  return (
-    <div className={styles.page}>
-      <KeyForm />
-      <SettingField setting="baseUrl" label="Base URL" hint="ANTHROPIC_BASE_URL overrides it." />
-      <Field inline label="Agent model" hint="Does the work, and reviews checks.">
-        <ModelSelect label="Agent model" setting="model" />
-      </Field>
-      <Field inline label="Subagent model" hint="Reads and searches for the agent.">
-        <ModelSelect label="Subagent model" setting="subagentModel" />
-      </Field>
-      <SettingField
-        setting="contextWindowTokens"
-        label="Context window"
-        hint="In tokens. Older turns are summarised to stay under it."
-      />
-    </div>
   );
 }
 

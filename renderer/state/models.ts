@@ -1,28 +1,19 @@
-import { useEffect } from 'react';
 import { create } from 'zustand';
+import type { ModelsState } from '#shared/ipc/models';
 import type { ModelInfo } from '#shared/models';
 import { useApp } from './app';
-import { invoke } from './bridge';
+import { invoke, onPush } from './bridge';
 
-export const useModels = create<ModelInfo[]>(() => []);
+export const useModels = create<ModelsState>(() => ({ providers: [], models: [], hasKeyring: true }));
 
-/** Keeps the list of models in step with the service that the settings name. */
-export function useModelLoader(): void {
-  const baseUrl = useApp((app) => app.settings.baseUrl);
-  const keySource = useApp((app) => app.key.source);
-  useEffect(() => {
-    let isCurrent = true;
-    void invoke('app.models', {}).then((models) => isCurrent && useModels.setState(models, true));
-    return () => {
-      isCurrent = false;
-    };
-  }, [baseUrl, keySource]);
+export async function connectModels(): Promise<void> {
+  onPush('models.changed', (state) => useModels.setState(state, true));
+  useModels.setState(await invoke('models.state', {}), true);
 }
 
-/** Undefined for a model that the service does not list. */
 export function useAgentModel(): ModelInfo | undefined {
   const model = useApp((app) => app.settings.model);
-  return useModels((models) => models.find(({ id }) => id === model));
+  return useModels(({ models }) => models.find(({ id }) => id === model));
 }
 
 export function useContextWindowTokens(): number {

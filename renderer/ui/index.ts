@@ -13,6 +13,7 @@ export { Menu, MenuItem, MenuLabel, MenuSeparator } from './Menu';
 export { OpenInEditor } from './OpenInEditor';
 export { OptionList, OptionSearch, useOptions, type Option } from './Options';
 export { Picture } from './Picture';
+export { SearchSelect } from './SearchSelect';
 export { Select } from './Select';
 export { matchesShortcut, useShortcut } from './shortcuts';
 export { TabPanel, Tabs } from './Tabs';

@@ -1,15 +1,18 @@
 import { Folder, FolderOpen, FolderX, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { RecentProject } from '#shared/ipc/app';
-import { KeyForm } from '../settings/KeyForm';
+import { ConnectModel } from '../settings/ConnectModel';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
+import { useModels } from '../state/models';
 import { Badge, Button, formatTimeAgo, IconButton } from '../ui';
 import { Logo } from './Logo';
 import styles from './Welcome.module.css';
 
 export function Welcome(): ReactNode {
-  const { recent, key, version } = useApp((app) => app);
+  const { recent, version } = useApp((app) => app);
+  // Once shown, the card stays, so that the result of Test connection can be read.
+  const [needsModel] = useState(useModels.getState().problem !== undefined);
   return (
     <div className={styles.screen}>
       <div className={styles.column}>
@@ -24,9 +27,9 @@ export function Welcome(): ReactNode {
           </div>
           <p className={styles.small}>Or drop a folder on this window. An empty one is fine for a new app.</p>
         </div>
-        {key.source === 'none' && (
+        {needsModel && (
           <section className={styles.card} aria-label="Connect a model">
-            <KeyForm />
+            <ConnectModel />
           </section>
         )}
         {recent.length > 0 && (

@@ -31,6 +31,7 @@ const OWNERS = new Map([
   ['@modelcontextprotocol/sdk', 'electron/mcp/'],
   ['better-sqlite3', 'electron/memory/'],
   ['node-pty', 'electron/shell/'],
+  ['openai', 'electron/model/'],
   ['playwright-core', 'electron/browser/'],
   ['simple-git', 'electron/workspace/'],
 ]);

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { ActionName } from '../app-actions';
-import type { ModelInfo } from '../models';
 import type { Settings } from '../settings';
 import { command, project } from './command';
 
@@ -22,17 +21,10 @@ export interface RecentProject {
   exists: boolean;
 }
 
-export interface KeyStatus {
-  source: 'environment' | 'stored' | 'none';
-  /** False where the system has no keyring, so that a stored key is only obscured. */
-  hasKeyring: boolean;
-}
-
 export interface AppState {
   version: string;
   platform: string;
   settings: Settings;
-  key: KeyStatus;
   recent: RecentProject[];
   open: ProjectInfo[];
   /** The project that the window shows; missing on the welcome screen. */
@@ -52,10 +44,6 @@ export const appCommands = {
   'app.forgetRecent': command({ root: z.string() }),
   'app.dismissWarnings': command({}),
   'app.updateSettings': command({ changes: z.record(z.string(), z.unknown()) }),
-  /** An empty key removes the stored one. */
-  'app.setKey': command({ key: z.string().max(1000) }),
-  /** From the Models API, or the built-in table when that does not answer. */
-  'app.models': command({}).returns<ModelInfo[]>(),
   /** Opens an http(s) address in the user's own browser. */
   'app.openExternal': command({ url: z.url({ protocol: /^https?$/ }) }),
   'app.openInEditor': command({ project, path: z.string(), line: z.int().min(1).default(1) }),

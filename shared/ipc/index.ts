@@ -6,12 +6,14 @@ import { changesCommands, type ChangesPushes } from './changes';
 import type { OutputOf } from './command';
 import { featureCommands, type FeaturePushes } from './features';
 import { longRunCommands, type LongRunPushes } from './long-run';
+import { modelCommands, type ModelPushes } from './models';
 import { permissionCommands, type PermissionPushes } from './permissions';
 import { sessionCommands, type SessionPushes } from './session';
 import { terminalCommands, type TerminalPushes } from './terminal';
 
 export const commands = {
   ...appCommands,
+  ...modelCommands,
   ...sessionCommands,
   ...permissionCommands,
   ...terminalCommands,
@@ -27,6 +29,7 @@ export type CommandInput<Name extends CommandName> = z.input<Commands[Name]['inp
 export type CommandOutput<Name extends CommandName> = OutputOf<Commands[Name]>;
 
 export type Pushes = AppPushes &
+  ModelPushes &
   SessionPushes &
   PermissionPushes &
   TerminalPushes &

@@ -23,7 +23,6 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
     version: app.getVersion(),
     platform: process.platform,
     settings: host.settings.current,
-    key: { source: host.keySource, hasKeyring: host.vault.hasKeyring },
     recent: host.projects
       .recent()
       .map((each) => ({ ...each, name: path.basename(each.root), exists: fs.existsSync(each.root) })),
@@ -61,8 +60,6 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
       'app.forgetRecent': ({ root }) => (host.projects.forgetRecent(root), publish()),
       'app.dismissWarnings': () => (host.warnings.clear(), publish()),
       'app.updateSettings': ({ changes }) => host.settings.update(changes),
-      'app.setKey': ({ key }) => (host.vault.setApiKey(key.trim() || undefined), publish()),
-      'app.models': () => host.service.list(),
       'app.openExternal': ({ url }) => shell.openExternal(url),
       'app.openInEditor'({ project, path: file, line }) {
         const { absolute } = desk.project(project).workspace.resolve(file, 'read');

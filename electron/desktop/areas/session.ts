@@ -48,7 +48,7 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   type Named = { project: string; session: string };
   const sessionOf = ({ project, session }: Named): Session => desk.project(project).sessions.get(session);
   /** For commands that make a request, which must not start without a key. */
-  const connected = (named: Named): Session => (desk.host.connection(), sessionOf(named));
+  const connected = (named: Named): Session => (desk.project(named.project).requireModel(), sessionOf(named));
   function idleFiles({ project }: Named): Parameters<typeof rewind>[1] {
     const { isBusy, checkpoints } = desk.project(project);
     if (isBusy) throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
@@ -79,7 +79,8 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       'session.compact': (named) => void connected(named).compact(),
       'session.setMemory': ({ memory, ...named }) => sessionOf(named).editMemory(memory),
       'session.context'(named) {
-        const windowTokens = windowTokensOf(desk.host.service, desk.project(named.project).settings);
+        const { service, settings } = desk.project(named.project);
+        const windowTokens = windowTokensOf(service, settings);
         return contextReport(sessionOf(named).log.conversation.window, windowTokens);
       },
       'session.search': ({ project, query }) => desk.project(project).store.search(query),
