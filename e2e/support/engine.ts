@@ -37,7 +37,11 @@ const plainCipher = { hasKeyring: () => true, encrypt: (text) => Buffer.from(tex
 export function openModels(dataFolder: string, environment = {}) {
   const settingsStore = new SettingsStore(dataFolder);
   const pictures = new PictureStore(dataFolder);
-  const providers = new Providers({ settings: settingsStore, vault: new Vault(dataFolder, plainCipher), environment });
+  const providers = new Providers({
+    settings: settingsStore,
+    vault: new Vault(dataFolder, plainCipher),
+    environment,
+  });
   const service = new Models({ dataFolder, providers, settings: settingsStore, pictures });
   return { settingsStore, pictures, providers, service };
 }

@@ -63,7 +63,9 @@ export class Meter {
   check({ id, price }: ModelInfo): void {
     const { budget, maxSteps = Infinity, maxTokens = Infinity } = this.#limits;
     if (!price && Number.isFinite(budget?.limitUsd)) {
-      throw new LimitReached(`The price of ${id} is not known, so the cost limit could not be kept. Enter it in Settings.`);
+      throw new LimitReached(
+        `The price of ${id} is not known, so the cost limit could not be kept. Enter it in Settings.`,
+      );
     }
     if (budget?.isSpent) {
       throw new LimitReached(

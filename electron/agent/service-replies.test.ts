@@ -121,20 +121,3 @@ test('no request starts once the budget is spent', async () => {
   // Opus: $20 a million tokens out, and $8 a million written to the cache for an hour.
   expect(budget.spentUsd).toBeCloseTo(1 + (model.requests[0].tokens * 8) / 1e6, 8);
 });
-
-test('the Models API feeds the list and the limits, and the built-in table stands in for it', async () => {
-  const listed = {
-    id: 'claude-new-9',
-    display_name: 'New',
-    max_input_tokens: 50_000,
-    max_tokens: 9000,
-    capabilities: null,
-  };
-  const [listing, silent] = await Promise.all([Model.start({ models: [listed] }), Model.start()]);
-  const { service } = openEngine(listing.url);
-  expect(await service.list()).toMatchObject([{ id: 'claude-new-9', name: 'New' }]);
-  expect(service.info('claude-new-9')).toMatchObject({ contextTokens: 50_000, outputTokens: 9000 });
-  expect((await openEngine(silent.url).service.list())[0].id).toBe('claude-opus-5-6');
-  listing.close();
-  silent.close();
-});

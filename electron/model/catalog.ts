@@ -8,7 +8,13 @@ interface CatalogEntry extends ModelInfo {
 }
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
-const CURRENT = { contextTokens: 1_000_000, outputTokens: 128_000, efforts: [...EFFORTS], thinks: true, vision: true };
+const CURRENT = {
+  contextTokens: 1_000_000,
+  outputTokens: 128_000,
+  efforts: [...EFFORTS],
+  thinks: true,
+  vision: true,
+};
 const OPUS = { input: 4, output: 20, cacheRead: 0.2 };
 const SONNET = { input: 2, output: 10, cacheRead: 0.1 };
 
@@ -57,7 +63,15 @@ function catalogEntry(id: string): CatalogEntry | undefined {
 export function claudeInfo(id: string): ModelInfo {
   const thinks = !/-4[-.]5/.test(id);
   const efforts = thinks ? EFFORTS.slice(0, 3) : [];
-  const assumed = { id, name: id, contextTokens: 200_000, outputTokens: 32_000, efforts, thinks, vision: true };
+  const assumed = {
+    id,
+    name: id,
+    contextTokens: 200_000,
+    outputTokens: 32_000,
+    efforts,
+    thinks,
+    vision: true,
+  };
   return catalogEntry(id) ?? assumed;
 }
 

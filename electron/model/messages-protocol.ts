@@ -34,15 +34,27 @@ function count(draft: ReplyDraft, usage: Partial<Anthropic.MessageDeltaUsage> | 
   };
 }
 
-function begin(draft: ReplyDraft, { index, content_block: block }: Anthropic.RawContentBlockStartEvent): void {
+function begin(
+  draft: ReplyDraft,
+  { index, content_block: block }: Anthropic.RawContentBlockStartEvent,
+): void {
   if (block.type === 'text') {
     draft.begin(index, { type: 'text', text: block.text ?? '' });
   } else if (block.type === 'thinking') {
-    draft.begin(index, { type: 'thinking', thinking: block.thinking ?? '', signature: block.signature ?? '' });
+    draft.begin(index, {
+      type: 'thinking',
+      thinking: block.thinking ?? '',
+      signature: block.signature ?? '',
+    });
   } else if (block.type === 'redacted_thinking') {
     draft.begin(index, { type: 'redacted_thinking', data: block.data });
   } else if (block.type === 'tool_use') {
-    draft.begin(index, { type: 'tool_call', id: block.id, name: block.name, input: { ...(block.input as object) } });
+    draft.begin(index, {
+      type: 'tool_call',
+      id: block.id,
+      name: block.name,
+      input: { ...(block.input as object) },
+    });
   }
 }
 

@@ -52,14 +52,22 @@ export class MessagesEncoder {
     const origin = isClaude(id) ? undefined : request.model;
     const messages = request.messages.map(({ role, parts }) => ({
       role,
-      content: parts.filter((part) => isReadableBy(origin, part)).map((part) => this.#block(part, info.vision)),
+      content: parts
+        .filter((part) => isReadableBy(origin, part))
+        .map((part) => this.#block(part, info.vision)),
     }));
     const tools = request.tools.map(({ name, description, inputSchema }) => ({
       name,
       description,
       input_schema: { ...inputSchema, type: 'object' as const },
     }));
-    const plain = { model: id, max_tokens: info.outputTokens, stream: true as const, ...(tools.length > 0 && { tools }), messages };
+    const plain = {
+      model: id,
+      max_tokens: info.outputTokens,
+      stream: true as const,
+      ...(tools.length > 0 && { tools }),
+      messages,
+    };
     if (origin) return { ...plain, system: request.system.join('\n\n').toWellFormed() };
 
     const cache_control = { type: 'ephemeral', ttl: request.cacheFor } as const;

@@ -8,10 +8,14 @@ import { readJsonFile, writeJsonFile } from '../storage/json-file';
 export type ModelList = Map<string, ModelFacts>;
 
 /** Servers add fields of their own, so one that is missing or of another shape is left out. */
-const maybe = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> => schema.optional().catch(undefined);
+const maybe = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>
+  schema.optional().catch(undefined);
 const tokens = maybe(z.int().positive());
 const flag = z.object({ supported: z.boolean() }).transform(({ supported }) => supported);
-const perMillion = z.coerce.number().min(0).transform((perToken) => Number((perToken * 1e6).toPrecision(6)));
+const perMillion = z.coerce
+  .number()
+  .min(0)
+  .transform((perToken) => Number((perToken * 1e6).toPrecision(6)));
 
 const listedSchema = z.object({
   id: z.string(),
@@ -31,7 +35,9 @@ const listedSchema = z.object({
   context_length: tokens,
   top_provider: maybe(z.object({ max_completion_tokens: tokens })),
   architecture: maybe(z.object({ input_modalities: z.array(z.string()) })),
-  pricing: maybe(z.object({ prompt: perMillion, completion: perMillion, input_cache_read: perMillion.optional() })),
+  pricing: maybe(
+    z.object({ prompt: perMillion, completion: perMillion, input_cache_read: perMillion.optional() }),
+  ),
   // vLLM's.
   max_model_len: tokens,
 });
@@ -45,7 +51,11 @@ function factsOf({ capabilities, pricing, ...listed }: z.infer<typeof listedSche
     efforts: efforts && EFFORTS.filter((effort) => efforts[effort]),
     thinks: capabilities?.thinking?.types.adaptive,
     vision: capabilities?.image_input ?? listed.architecture?.input_modalities.includes('image'),
-    price: pricing && { input: pricing.prompt, output: pricing.completion, cacheRead: pricing.input_cache_read ?? pricing.prompt },
+    price: pricing && {
+      input: pricing.prompt,
+      output: pricing.completion,
+      cacheRead: pricing.input_cache_read ?? pricing.prompt,
+    },
   };
   return Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
 }

@@ -61,12 +61,17 @@ export class Models implements ModelService {
   /** What the user entered goes before what the server listed, and that before what is built in or assumed. */
   info(model: string): ModelInfo {
     const { provider, id } = this.#options.providers.locate(model);
-    const facts = { ...this.#lists.of(provider)?.get(id), ...this.#options.settings.current.modelFacts[model] };
+    const facts = {
+      ...this.#lists.of(provider)?.get(id),
+      ...this.#options.settings.current.modelFacts[model],
+    };
     if (isClaude(id)) return { ...claudeInfo(id), ...facts, id: model };
 
     const isLocal = isLoopback(provider.baseUrl);
     const contextTokens =
-      facts.contextTokens ?? this.assumedContextTokens ?? ASSUMED_CONTEXT_TOKENS[isLocal ? 'local' : 'hosted'];
+      facts.contextTokens ??
+      this.assumedContextTokens ??
+      ASSUMED_CONTEXT_TOKENS[isLocal ? 'local' : 'hosted'];
     return {
       name: id,
       vision: provider.id === 'openai',
@@ -74,7 +79,10 @@ export class Models implements ModelService {
       ...facts,
       id: model,
       contextTokens,
-      outputTokens: Math.min(facts.outputTokens ?? ASSUMED_OUTPUT_TOKENS, Math.floor(contextTokens * OUTPUT_SHARE)),
+      outputTokens: Math.min(
+        facts.outputTokens ?? ASSUMED_OUTPUT_TOKENS,
+        Math.floor(contextTokens * OUTPUT_SHARE),
+      ),
       efforts: [],
       thinks: false,
     };
@@ -97,20 +105,33 @@ export class Models implements ModelService {
     return this.#options.providers.connect(provider, id);
   }
 
-  async reply(request: ModelRequest, signal: AbortSignal, onDelta: (delta: Delta) => void): Promise<ModelReply> {
+  async reply(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onDelta: (delta: Delta) => void,
+  ): Promise<ModelReply> {
     const { model, purpose, cacheFor } = request;
     const connection = this.require(model);
     const { id } = this.#options.providers.locate(model);
     const info = this.info(model);
     const protocol = await this.#protocolOf(connection);
-    const draft = new ReplyDraft(onDelta, isClaude(id) && connection.protocol === 'messages' ? undefined : model);
-    const spend = (): Spend => ({ purpose, model, usage: draft.usage, costUsd: costUsd(info, draft.usage, cacheFor) });
+    const draft = new ReplyDraft(
+      onDelta,
+      isClaude(id) && connection.protocol === 'messages' ? undefined : model,
+    );
+    const spend = (): Spend => ({
+      purpose,
+      model,
+      usage: draft.usage,
+      costUsd: costUsd(info, draft.usage, cacheFor),
+    });
 
     try {
       await protocol.stream({ connection, id, info, request }, draft, signal).finally(() => {
         if (draft.hasBegun) this.#answeredAt.add(connection.baseUrl);
       });
-      if (!draft.isWhole) throw new Error(draft.hasBegun ? 'the reply ended early' : 'its answer is no stream of events');
+      if (!draft.isWhole)
+        throw new Error(draft.hasBegun ? 'the reply ended early' : 'its answer is no stream of events');
     } catch (error) {
       if (!signal.aborted) {
         const failure = this.#explain(error, protocol, connection, id);
@@ -134,11 +155,15 @@ export class Models implements ModelService {
   /** Tries a provider's address and key, and keeps the list of its models. */
   async test(providerId: string): Promise<ConnectionCheck> {
     const { providers, settings } = this.#options;
-    const chosen = modelsInUse(settings.current).find((each) => providers.locate(each).provider.id === providerId);
+    const chosen = modelsInUse(settings.current).find(
+      (each) => providers.locate(each).provider.id === providerId,
+    );
     try {
       const list = await this.#fetchList(providers.connect(providers.get(providerId)));
-      if (list?.size === 0) return { ok: true, text: 'Connected, but the server has no model. Install or load one.' };
-      if (list) return { ok: true, text: `Connected. It has ${list.size} model${list.size === 1 ? '' : 's'}.` };
+      if (list?.size === 0)
+        return { ok: true, text: 'Connected, but the server has no model. Install or load one.' };
+      if (list)
+        return { ok: true, text: `Connected. It has ${list.size} model${list.size === 1 ? '' : 's'}.` };
       if (chosen) return await this.#greet(chosen);
       const advice = `Check the base URL, or type ${modelName(providerId, 'ID')} in the model picker and test again.`;
       return { ok: false, text: `The server answers, but gives no list of models. ${advice}` };
@@ -189,7 +214,12 @@ export class Models implements ModelService {
       return list;
     } catch (error) {
       if ([404, 405, 501].includes(protocol.complaintIn(error)?.status ?? 0)) return undefined;
-      throw this.#explain(signal.aborted ? new Error('no answer in time') : error, protocol, connection, 'its models');
+      throw this.#explain(
+        signal.aborted ? new Error('no answer in time') : error,
+        protocol,
+        connection,
+        'its models',
+      );
     }
   }
 

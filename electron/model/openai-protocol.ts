@@ -7,12 +7,21 @@ import type { ReplyDraft } from './reply-draft';
 
 /** Not part of OpenAI's own API, but where other servers put a model's thinking. */
 const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const;
-type ChunkDelta = OpenAI.ChatCompletionChunk.Choice.Delta & Partial<Record<(typeof REASONING_FIELDS)[number], string>>;
+type ChunkDelta = OpenAI.ChatCompletionChunk.Choice.Delta &
+  Partial<Record<(typeof REASONING_FIELDS)[number], string>>;
 
-const STOP_REASONS: Record<string, string> = { tool_calls: 'tool_use', length: 'max_tokens', content_filter: 'refusal' };
+const STOP_REASONS: Record<string, string> = {
+  tool_calls: 'tool_use',
+  length: 'max_tokens',
+  content_filter: 'refusal',
+};
 
 function clientFor({ id, baseUrl, apiKey = NO_KEY }: Connection): OpenAI {
-  const forOthers = { organization: null, project: null, defaultHeaders: withoutHeadersIn('OPENAI_CUSTOM_HEADERS') };
+  const forOthers = {
+    organization: null,
+    project: null,
+    defaultHeaders: withoutHeadersIn('OPENAI_CUSTOM_HEADERS'),
+  };
   return new OpenAI({
     apiKey,
     // The library expects the /v1 that people often leave out.
@@ -38,7 +47,12 @@ class ChunkReader {
     draft.hasBegun = true;
     if (usage) {
       const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? 0;
-      draft.usage = { input: usage.prompt_tokens - cacheRead, cacheWrite: 0, cacheRead, output: usage.completion_tokens };
+      draft.usage = {
+        input: usage.prompt_tokens - cacheRead,
+        cacheWrite: 0,
+        cacheRead,
+        output: usage.completion_tokens,
+      };
     }
     const [choice] = choices ?? [];
     if (choice?.delta) this.#readDelta(choice.delta);
@@ -56,7 +70,13 @@ class ChunkReader {
       // Some servers give every call the index 0, and only a new id tells them apart.
       if (called?.name) this.#callKeys.set(index, `${index} ${id}`);
       const key = this.#callKeys.get(index);
-      if (key) this.#add(key, called?.arguments, { type: 'tool_call', id: key, name: called?.name ?? '', input: {} });
+      if (key)
+        this.#add(key, called?.arguments, {
+          type: 'tool_call',
+          id: key,
+          name: called?.name ?? '',
+          input: {},
+        });
     }
   }
 
@@ -73,7 +93,10 @@ export function openAiProtocol(pictures: Pictures): Protocol {
     async stream(call, draft, signal) {
       const reader = new ChunkReader(draft);
       const options = { signal, headers: { 'x-relevo-purpose': call.request.purpose } };
-      const chunks = await clientFor(call.connection).chat.completions.create(encodeChat(call, pictures), options);
+      const chunks = await clientFor(call.connection).chat.completions.create(
+        encodeChat(call, pictures),
+        options,
+      );
       for await (const chunk of chunks) reader.read(chunk);
     },
     get: (connection, signal, path = '/models') => clientFor(connection).get(path, { signal }),

@@ -16,7 +16,10 @@ function callId(id: string): string {
 const textContent = (text: string): Content => ({ type: 'text', text: text.toWellFormed() });
 
 function textIn(parts: (PromptPart | Content)[]): string {
-  return parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n\n').toWellFormed();
+  return parts
+    .flatMap((part) => (part.type === 'text' ? [part.text] : []))
+    .join('\n\n')
+    .toWellFormed();
 }
 
 function assistantMessage(parts: PromptPart[], model: string): Message {
@@ -49,13 +52,22 @@ function userMessages(parts: PromptPart[], pictureContent: (id: string) => Conte
     if (part.type === 'text') return [textContent(part.text)];
     if (part.type === 'picture') return [pictureContent(part.id)];
     if (part.type !== 'tool_result' || part.pictures.length === 0) return [];
-    return [textContent(`From the result of call ${callId(part.callId)}:`), ...part.pictures.map(pictureContent)];
+    return [
+      textContent(`From the result of call ${callId(part.callId)}:`),
+      ...part.pictures.map(pictureContent),
+    ];
   });
   if (rest.length === 0) return results;
-  return [...results, { role: 'user', content: rest.every(({ type }) => type === 'text') ? textIn(rest) : rest }];
+  return [
+    ...results,
+    { role: 'user', content: rest.every(({ type }) => type === 'text') ? textIn(rest) : rest },
+  ];
 }
 
-export function encodeChat({ id, info, request }: Call, pictures: Pictures): OpenAI.ChatCompletionCreateParamsStreaming {
+export function encodeChat(
+  { id, info, request }: Call,
+  pictures: Pictures,
+): OpenAI.ChatCompletionCreateParamsStreaming {
   function pictureContent(pictureId: string): Content {
     const picture = pictureOrText(pictureId, pictures, info.vision);
     if (typeof picture === 'string') return textContent(picture);

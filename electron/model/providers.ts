@@ -50,7 +50,12 @@ export class Providers {
   get(id: string): Provider {
     const known = this.#options.settings.current.providers.find((each) => each.id === id) ?? presetOf(id);
     if (!known) throw new SetupError(`There is no provider "${id}".`);
-    return { id, name: known.name, protocol: known.protocol, baseUrl: this.#variable(id, 'BASE_URL') ?? known.baseUrl };
+    return {
+      id,
+      name: known.name,
+      protocol: known.protocol,
+      baseUrl: this.#variable(id, 'BASE_URL') ?? known.baseUrl,
+    };
   }
 
   /** A model's provider, and that provider's own name for it. */

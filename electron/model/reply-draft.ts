@@ -82,7 +82,13 @@ export class ReplyDraft {
       return { parts: parts.filter((part) => part.type === 'text'), stop: 'aborted', unreadableCalls: [] };
 
     // Several servers end a reply with calls as they end any other.
-    const isCalling = this.#origin && this.stop === 'end_turn' && parts.some(({ type }) => type === 'tool_call');
-    return { parts, stop: isCalling ? 'tool_use' : this.stop, explanation: this.explanation, unreadableCalls };
+    const isCalling =
+      this.#origin && this.stop === 'end_turn' && parts.some(({ type }) => type === 'tool_call');
+    return {
+      parts,
+      stop: isCalling ? 'tool_use' : this.stop,
+      explanation: this.explanation,
+      unreadableCalls,
+    };
   }
 }

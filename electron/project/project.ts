@@ -131,7 +131,8 @@ export class Project implements AsyncDisposable {
 
   /** Throws unless every chosen model has the key that it needs. */
   requireModel(): void {
-    if (!this.#options.service) for (const model of modelsInUse(this.settings)) this.host.models.require(model);
+    if (!this.#options.service)
+      for (const model of modelsInUse(this.settings)) this.host.models.require(model);
   }
 
   /** Throws unless a cost limit could be kept. `limit` is what the user calls it. */

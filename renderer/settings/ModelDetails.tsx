@@ -20,7 +20,11 @@ function priceText({ input, output }: Price): string {
 export function ModelDetails({ model }: { model: ModelInfo }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const { name, contextTokens, vision, price } = model;
-  const notes = [`${formatTokens(contextTokens)} tokens`, !vision && 'No pictures', price && priceText(price)];
+  const notes = [
+    `${formatTokens(contextTokens)} tokens`,
+    !vision && 'No pictures',
+    price && priceText(price),
+  ];
   const summary = (
     <>
       <span className={`truncate ${styles.grow}`}>{name}</span>
@@ -38,7 +42,11 @@ export function ModelDetails({ model }: { model: ModelInfo }): ReactNode {
 }
 
 function enteredPrice(typed: Record<keyof Price, string>): Price {
-  const price = { input: Number(typed.input), output: Number(typed.output), cacheRead: Number(typed.cacheRead || typed.input) };
+  const price = {
+    input: Number(typed.input),
+    output: Number(typed.output),
+    cacheRead: Number(typed.cacheRead || typed.input),
+  };
   if (typed.input && typed.output && Object.values(price).every((usd) => usd >= 0)) return price;
   throw new Error('Give the price of both input and output, in dollars per million tokens. 0 means free.');
 }
@@ -54,15 +62,21 @@ function FactsForm({ model, onSaved }: { model: ModelInfo; onSaved: () => void }
 
   // Only what was changed is stored, so that the rest follows the server's list.
   function changes(): ModelFacts {
-    if (context !== undefined && !(Number.isInteger(Number(context)) && Number(context) >= MIN_CONTEXT_WINDOW_TOKENS))
-      throw new Error(`The context size must be a whole number of at least ${MIN_CONTEXT_WINDOW_TOKENS} tokens.`);
+    if (
+      context !== undefined &&
+      !(Number.isInteger(Number(context)) && Number(context) >= MIN_CONTEXT_WINDOW_TOKENS)
+    )
+      throw new Error(
+        `The context size must be a whole number of at least ${MIN_CONTEXT_WINDOW_TOKENS} tokens.`,
+      );
     return {
       ...(context && { contextTokens: Number(context) }),
       ...(vision !== undefined && { vision }),
       ...(typed && { price: enteredPrice(typed) }),
     };
   }
-  const store = (modelFacts: Record<string, ModelFacts>): Promise<void> => updateSettings({ modelFacts }).then(onSaved);
+  const store = (modelFacts: Record<string, ModelFacts>): Promise<void> =>
+    updateSettings({ modelFacts }).then(onSaved);
 
   return (
     <form
@@ -76,11 +90,21 @@ function FactsForm({ model, onSaved }: { model: ModelInfo; onSaved: () => void }
     >
       <div className={styles.columns}>
         <Field label="Context size">
-          <TextField type="number" value={context ?? model.contextTokens} onChange={(event) => setContext(event.target.value)} />
+          <TextField
+            type="number"
+            value={context ?? model.contextTokens}
+            onChange={(event) => setContext(event.target.value)}
+          />
         </Field>
         {PRICES.map(([field, label]) => (
           <Field key={field} label={label}>
-            <TextField type="number" step="any" placeholder="Unknown" value={prices[field]} onChange={(event) => setTyped({ ...prices, [field]: event.target.value })} />
+            <TextField
+              type="number"
+              step="any"
+              placeholder="Unknown"
+              value={prices[field]}
+              onChange={(event) => setTyped({ ...prices, [field]: event.target.value })}
+            />
           </Field>
         ))}
       </div>

@@ -39,7 +39,8 @@ export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps):
   const providerOf = (model: string): string => splitModelName(model, providers).provider;
   const nameOf = (model: string): string =>
     models.find(({ id }) => id === model)?.name.replace(/^Claude /, '') ?? model;
-  const automatic = (): string => `Automatic (${nameOf(modelFor(job, { ...settings, [MODEL_SETTINGS[job]]: AUTOMATIC }))})`;
+  const automatic = (): string =>
+    `Automatic (${nameOf(modelFor(job, { ...settings, [MODEL_SETTINGS[job]]: AUTOMATIC }))})`;
 
   const option = (model: string, name: string, note?: string): Option => ({
     key: model,
@@ -57,18 +58,33 @@ export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps):
     const words = query.toLowerCase().split(/\s+/);
     const offered = providers.filter(({ id }) => !only || id === only);
     const listed = offered
-      .toSorted((a, b) => Number(b.id === providerOf(settings.model)) - Number(a.id === providerOf(settings.model)))
+      .toSorted(
+        (a, b) => Number(b.id === providerOf(settings.model)) - Number(a.id === providerOf(settings.model)),
+      )
       .flatMap((provider) =>
         models
           .filter(({ id }) => providerOf(id) === provider.id)
-          .filter(({ id, name }) => words.every((word) => `${id} ${name} ${provider.name}`.toLowerCase().includes(word)))
+          .filter(({ id, name }) =>
+            words.every((word) => `${id} ${name} ${provider.name}`.toLowerCase().includes(word)),
+          )
           .slice(0, MAX_SHOWN)
           .map(({ id }) => option(id, nameOf(id), provider.name)),
       );
-    if (!query) return [...(job === 'agent' ? [] : [option(AUTOMATIC, automatic())]), ...listed, ...(only ? [] : [MORE])];
+    if (!query)
+      return [
+        ...(job === 'agent' ? [] : [option(AUTOMATIC, automatic())]),
+        ...listed,
+        ...(only ? [] : [MORE]),
+      ];
     const typed = splitModelName(query, providers);
     const unlisted = (typed.provider === ANTHROPIC ? offered.map(({ id }) => id) : [typed.provider])
-      .map((id) => option(modelName(id, typed.id), `Use “${typed.id}”`, providers.find((each) => each.id === id)?.name ?? id))
+      .map((id) =>
+        option(
+          modelName(id, typed.id),
+          `Use “${typed.id}”`,
+          providers.find((each) => each.id === id)?.name ?? id,
+        ),
+      )
       .filter(({ key }) => typed.id && !listed.some((each) => each.key === key));
     return [...listed, ...unlisted];
   }
@@ -80,7 +96,7 @@ export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps):
       shown={only && providerOf(value) !== only ? 'Choose a model' : shown}
       placeholder="Search, or type a model's id"
       optionsFor={optionsFor}
-      onOpen={() => !only && void invoke('models.refresh', {})}
+      onOpen={() => !only && providerOf(settings.model) === ANTHROPIC && void invoke('models.refresh', {})}
     />
   );
 }

@@ -21,7 +21,14 @@ export function ModelsPage(): ReactNode {
   return (
     <div className={styles.page}>
       {problem && (
-        <Notice tone="warning" actions={<Button size="sm" onClick={() => openSettings('providers')}>Providers</Button>}>
+        <Notice
+          tone="warning"
+          actions={
+            <Button size="sm" onClick={() => openSettings('providers')}>
+              Providers
+            </Button>
+          }
+        >
           {problem}
         </Notice>
       )}

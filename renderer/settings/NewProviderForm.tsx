@@ -17,7 +17,11 @@ export function NewProviderForm({ onAdded }: { onAdded: (id: string) => void }):
   const [baseUrl, setBaseUrl] = useState('');
   const [protocol, setProtocol] = useState<Provider['protocol']>('openai');
   const { error, attempt } = useAttempt();
-  const id = name.toLowerCase().match(/[a-z0-9]+/g)?.join('-') ?? '';
+  const id =
+    name
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join('-') ?? '';
 
   async function add(): Promise<void> {
     if (presetOf(id) || providers.some((each) => each.id === id))
@@ -34,7 +38,13 @@ export function NewProviderForm({ onAdded }: { onAdded: (id: string) => void }):
         <TextField value={name} onChange={(event) => setName(event.target.value)} />
       </Field>
       <Field label="Base URL">
-        <TextField mono type="url" placeholder="https://models.example.com/v1" value={baseUrl} onChange={(event) => setBaseUrl(event.target.value)} />
+        <TextField
+          mono
+          type="url"
+          placeholder="https://models.example.com/v1"
+          value={baseUrl}
+          onChange={(event) => setBaseUrl(event.target.value)}
+        />
       </Field>
       <Segmented label="Protocol" options={PROTOCOLS} value={protocol} onChange={setProtocol} />
       {error && <Notice tone="danger">{error}</Notice>}

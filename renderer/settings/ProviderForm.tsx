@@ -66,7 +66,13 @@ export function ProviderForm({ provider, hidesAddress }: ProviderFormProps): Rea
     >
       {!hidesAddress && (
         <Field label="Base URL" hint={addressHint}>
-          <TextField mono type="url" value={baseUrl} disabled={status?.isAddressFromEnvironment} onChange={(event) => setBaseUrl(event.target.value)} />
+          <TextField
+            mono
+            type="url"
+            value={baseUrl}
+            disabled={status?.isAddressFromEnvironment}
+            onChange={(event) => setBaseUrl(event.target.value)}
+          />
         </Field>
       )}
       <Field label={`${name} API key`} hint={keyHints[keySource]}>
@@ -99,7 +105,11 @@ export function ProviderForm({ provider, hidesAddress }: ProviderFormProps): Rea
         )}
       </div>
       {error && <Notice tone="danger">{error}</Notice>}
-      {check && <Notice tone={check.ok ? 'success' : 'danger'}><output>{check.text}</output></Notice>}
+      {check && (
+        <Notice tone={check.ok ? 'success' : 'danger'}>
+          <output>{check.text}</output>
+        </Notice>
+      )}
       {status && check && (
         <Field inline label="Use for the agent">
           <ModelSelect label="Use for the agent" job="agent" provider={id} />

@@ -41,7 +41,9 @@ export function SettingsDialog({ project }: { project: string | undefined }): Re
           <TabPanel value="model">
             <ModelsPage />
           </TabPanel>
-<TabPanel value="providers"><ProvidersPage /></TabPanel>
+          <TabPanel value="providers">
+            <ProvidersPage />
+          </TabPanel>
           <TabPanel value="general">
             <GeneralPage />
           </TabPanel>

@@ -14,7 +14,12 @@ export function useAttempt(): Attempt {
   const [isBusy, start] = useTransition();
   function attempt(work: () => Promise<unknown>): void {
     setError(undefined);
-    start(() => Promise.try(work).then(() => undefined, (cause: unknown) => setError(errorMessage(cause))));
+    start(() =>
+      Promise.try(work).then(
+        () => undefined,
+        (cause: unknown) => setError(errorMessage(cause)),
+      ),
+    );
   }
   return { error, isBusy, attempt };
 }

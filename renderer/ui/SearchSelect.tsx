@@ -24,6 +24,7 @@ export function SearchSelect({ shown, onOpen, variant, size, ...search }: Search
   useOverlay(open);
   return (
     <Popover.Root modal open={open} onOpenChange={(isOpen) => (setOpen(isOpen), isOpen && onOpen?.())}>
+      {/* oxlint-disable-next-line jsx-a11y/prefer-tag-over-role, jsx-a11y/role-has-required-aria-props -- the trigger adds them */}
       <Popover.Trigger asChild aria-label={search.label} role="combobox">
         <Button variant={variant} size={size} className={styles.selectTrigger}>
           <span className="truncate">{shown}</span>
@@ -54,7 +55,13 @@ function Search({ label, placeholder, optionsFor, close }: SearchProps): ReactNo
   );
   return (
     <>
-      <OptionSearch label={placeholder} placeholder={placeholder} steering={steering} value={query} onChange={setQuery} />
+      <OptionSearch
+        label={placeholder}
+        placeholder={placeholder}
+        steering={steering}
+        value={query}
+        onChange={setQuery}
+      />
       <OptionList label={label} steering={steering} />
     </>
   );

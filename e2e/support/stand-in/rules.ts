@@ -90,14 +90,14 @@ const requestShape = z.strictObject({
     .min(1),
 });
 
-function demand(condition, complaint) {
+export function demand(condition, complaint) {
   if (!condition) throw new Error(complaint);
 }
 
 const hasDuplicates = (values) => new Set(values).size < values.length;
 const ofType = (blocks, type) => blocks.filter((block) => block.type === type);
 
-function checkTurns(messages) {
+export function checkTurns(messages) {
   demand(messages.at(-1).role === 'user', 'This model does not support assistant message prefill.');
   let unanswered: string[] = [];
   for (const { content } of messages) {

@@ -18,7 +18,8 @@ export function modelsArea(desk: Desk): Area<typeof modelCommands> {
     problem: problem(),
     hasKeyring: vault.hasKeyring,
   });
-  for (const changed of [settings.changed, models.listed]) changed.on(() => desk.push('models.changed', state()));
+  for (const changed of [settings.changed, models.listed])
+    changed.on(() => desk.push('models.changed', state()));
 
   return {
     handlers: {
