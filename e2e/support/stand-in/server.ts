@@ -42,7 +42,7 @@ function sendError(
 
 const inPieces = (text) => text.match(/.{1,400}/gsu) ?? [];
 
-function streamReply(response, reply: Reply, request: Request, signature) {
+export function streamReply(response, reply: Reply, request: Request, signature) {
   const send = (type, fields = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   let index = 0;
