@@ -83,11 +83,11 @@ export const CLAUDE_CODE: Agent = {
 
 interface Work {
   turns: number;
-  callAt(turn: number): Call;
+  callAt: (turn: number) => Call;
   /** What the result of that call must hold, so that a refused call is never timed as a quick one. */
-  resultAt(turn: number): string;
+  resultAt: (turn: number) => string;
   /** Between turns, and outside their time. */
-  afterTurn?(turn: number, pid: number): void;
+  afterTurn?: (turn: number, pid: number) => void;
 }
 
 /** A turn is timed from the end of a reply to the arrival of the whole next request. */

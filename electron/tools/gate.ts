@@ -1,13 +1,13 @@
 // The one way from a model's call to its result: known tool, valid input, inside the project, not a
 // loop, approved, run, redacted, clipped. Every call gets exactly one decision first and one result.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
 import { errorMessage } from '#shared/error-message';
 import type { SessionEvent, ToolCall, ToolResult } from '#shared/events';
 import type { Access, Decision, Preview } from '#shared/permissions';
 import { clip } from '../context/clip';
 import { unlessAborted } from '../support/abort';
 import { LoopGuard } from './loop-guard';
+import { parseInput } from './parse-input';
 import {
   type CallContext,
   type PreparedCall,
@@ -127,17 +127,12 @@ export class Gate {
         `There is no tool named "${call.name}". Use one of: ${tools.map(({ name }) => name).join(', ')}.`,
       );
     }
-    const input = tool.input.safeParse(call.input);
-    if (!input.success) {
-      throw new Error(
-        `The input of ${tool.name} is not valid. Correct it and call again.\n${z.prettifyError(input.error)}`,
-      );
-    }
+    const input = parseInput(tool, call.input);
     const authorize: CallContext['authorize'] = async (access, preview) => {
       const refusal = await this.#refusal(call, access, preview);
       if (refusal) throw new Error(refusal);
     };
-    return tool.prepare(input.data, { callId: call.id, sessionId, signal, seenFiles, authorize });
+    return tool.prepare(input, { callId: call.id, sessionId, signal, seenFiles, authorize });
   }
 
   /** Gets and records a decision. Gives what the model is to be told when that is a no. */
