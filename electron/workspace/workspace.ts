@@ -48,11 +48,12 @@ export class Workspace {
 
   /** Undefined when the path no longer leads to a file that the tools could read. */
   hashOf(path: string): string | undefined {
+    const lookedAtMs = Date.now();
     const stamp = stampOf(resolve(this.root, path));
     const known = this.#hashes.get(path);
     if (known && known.stamp === stamp?.text) return known.hash;
     const hash = this.#readHash(path);
-    if (stamp?.isSettled) this.#hashes.set(path, { stamp: stamp.text, hash });
+    if (stamp && stamp.settlesAtMs < lookedAtMs) this.#hashes.set(path, { stamp: stamp.text, hash });
     return hash;
   }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { TestProject } from '../test-project';
 import { Checkpoints } from './checkpoints';
 
@@ -56,7 +56,7 @@ describe.each([true, false])('with git: %s', (git) => {
     expect(p.has('a.txt')).toBe(false);
   });
 
-  it('spares a folder that was ignored after the checkpoint, in later rewinds too', async () => {
+  it('fault R: spares a folder that was ignored after the checkpoint, in later rewinds too', async () => {
     const p = new TestProject({ 'a.txt': 'a' }, { git });
     const checkpoints = new Checkpoints(p);
     const before = await checkpoints.take();
@@ -68,7 +68,7 @@ describe.each([true, false])('with git: %s', (git) => {
     }
   });
 
-  it('leaves nested repositories and build output alone, and stays small', async () => {
+  it('fault U: leaves nested repositories and build output alone, and stays small', async () => {
     const p = new TestProject({ 'a.txt': 'a' }, { git });
     p.write({
       'vendor/lib/x.js': 'old',
@@ -102,7 +102,7 @@ describe.each([true, false])('with git: %s', (git) => {
   });
 });
 
-it("keeps the user's commits and index, and can be undone", async () => {
+it("fault S: keeps the user's commits and index, and can be undone", async () => {
   const p = new TestProject({ 'a.txt': 'one' });
   const checkpoints = new Checkpoints(p);
   const before = await checkpoints.take();
@@ -248,4 +248,41 @@ it('prunes the oldest checkpoints until the rest fit', async () => {
   await expect(checkpoints.restore(ids[0]!)).rejects.toThrow(/no longer kept/);
   await checkpoints.restore(ids[3]!);
   expect(await checkpoints.take()).toBe(ids[3]);
+});
+
+it('asks git nothing while the files stand, and still notices every kind of change', async () => {
+  const p = new TestProject({
+    'src/a.js': 'a',
+    '.gitignore': '*.log\n',
+    'logs/x.log': '',
+    'own/.gitignore': '*\n',
+  });
+  p.write({ 'own/b.js': 'b', 'c.txt': 'c', '.git/info/exclude': 'c.txt\n' });
+  fs.mkdirSync(p.at('empty/inner'), { recursive: true });
+  p.link('link', 'src/a.js');
+  const checkpoints = new Checkpoints(p);
+  async function takeWithoutGit() {
+    vi.stubEnv('PATH', p.at('empty'));
+    return checkpoints.take().finally(() => vi.unstubAllEnvs());
+  }
+  const changes = [
+    () => {
+      const { atime, mtime } = fs.statSync(p.at('src/a.js'));
+      p.write({ 'src/a.js': 'longer' });
+      fs.utimesSync(p.at('src/a.js'), atime, mtime);
+    },
+    () => fs.chmodSync(p.at('src/a.js'), 0o755),
+    () => p.write({ 'empty/inner/new.js': '' }),
+    () => p.write({ 'logs/kept.js': '' }),
+    () => p.write({ 'own/.gitignore': '.gitignore\n' }),
+    () => p.write({ '.git/info/exclude': '' }),
+    () => p.git('add', '--force', 'logs/x.log'),
+    () => (fs.unlinkSync(p.at('link')), p.link('link', './src/a.js')),
+    () => p.remove('own/b.js'),
+  ];
+  for (const change of changes) {
+    const before = await vi.waitFor(async () => (await checkpoints.take(), takeWithoutGit()), 20_000);
+    change();
+    expect(await checkpoints.take(), String(change)).not.toBe(before);
+  }
 });

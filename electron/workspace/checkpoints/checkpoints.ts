@@ -10,6 +10,7 @@ import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, splitNul } from '../git/safe-git';
 import { assess, type Selection, selectFiles } from './selection';
 import { CheckpointStore } from './store';
+import { stampTree } from './tree-stamp';
 
 const MAX_STORE_BYTES = 500 * 1024 ** 2;
 
@@ -28,6 +29,7 @@ export class Checkpoints {
   readonly #store: CheckpointStore;
   readonly #mutex = new Mutex();
   #latest?: Snapshot;
+  #latestStillStands = (): boolean => false;
 
   constructor(options: { root: string; projectFolder: string; dataFolder?: string }) {
     this.#root = options.root;
@@ -36,8 +38,11 @@ export class Checkpoints {
   }
 
   /** The id stays the same while the files do. */
-  async take(): Promise<string> {
-    return (await this.#mutex.run(() => this.#snapshot())).id;
+  take(): Promise<string> {
+    return this.#mutex.run(async () => {
+      const id = this.#latest?.id;
+      return id && this.#latestStillStands() && this.#store.has(id) ? id : (await this.#snapshot()).id;
+    });
   }
 
   /**
@@ -105,6 +110,7 @@ export class Checkpoints {
   }
 
   async #update(): Promise<Snapshot> {
+    const startedAtMs = Date.now();
     using scratch = this.#store.scratch();
     const index = copyIndex(this.#store.indexFile, scratch.file);
     const known = index && this.#latest?.index?.equals(index) ? this.#latest : undefined;
@@ -131,6 +137,7 @@ export class Checkpoints {
     }
     this.#store.keep(latest.id, [...leftOut, ...unstorable]);
     this.#latest = latest;
+    this.#latestStillStands = stampTree(this.#root, [...files, ...absent, ...unstorable], startedAtMs);
     return latest;
   }
 

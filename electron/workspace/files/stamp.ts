@@ -1,15 +1,22 @@
 import fs from 'node:fs';
 
-/** The coarsest file system in use keeps times to two seconds. */
-const CLOCK_TICK_MS = 2000;
+/** File systems that keep fractions of a second follow the kernel's tick. The coarsest others keep two seconds. */
+const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
 
-/** Text that changes when the file does. Until it `isSettled`, a second write could leave it the same. */
-export function stampOf(file: string): { text: string; isSettled: boolean } | undefined {
+export interface Stamp {
+  text: string;
+  /** Before this time, a second write could leave the text the same. */
+  settlesAtMs: number;
+}
+
+/** Changes when the file does. With `fs.lstatSync`, it is a link's own stamp and not its target's. */
+export function stampOf(file: string, stat = fs.statSync): Stamp | undefined {
   try {
-    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    const stats = stat(file, { throwIfNoEntry: false });
     if (!stats) return undefined;
-    const text = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-    return { text, isSettled: Date.now() - stats.ctimeMs > CLOCK_TICK_MS };
+    const { ino, size, mtimeMs, ctimeMs } = stats;
+    const tickMs = mtimeMs % 1000 === 0 ? CLOCK_TICK_MS.coarse : CLOCK_TICK_MS.fine;
+    return { text: `${ino} ${size} ${mtimeMs} ${ctimeMs}`, settlesAtMs: ctimeMs + tickMs };
   } catch {
     return undefined;
   }

@@ -31,6 +31,17 @@ export function repositoryRootOf(folder: string): string | undefined {
   return parent === folder ? undefined : repositoryRootOf(parent);
 }
 
+export function readSmallFile(file: string): string {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8').trim() : '';
+}
+
+/** A linked worktree has a head and an index of its `own`, and the rest in `common` with its repository. */
+export function gitFoldersOf(repository: string): { own: string; common: string } {
+  const dotGit = path.join(repository, '.git');
+  const own = path.resolve(repository, readSmallFile(dotGit).replace(/^gitdir: /, '') || dotGit);
+  return { own, common: path.resolve(own, readSmallFile(path.join(own, 'commondir'))) };
+}
+
 /** For a question that git answers with a failure when there is no such thing. */
 export async function lookUp(git: Git, args: string[]): Promise<string | undefined> {
   return (await git(args).catch(() => '')).trim() || undefined;

@@ -1,18 +1,11 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { stampOf } from '../files/stamp';
-import { type Head, readHead, repositoryRootOf } from './git-facts';
+import { gitFoldersOf, type Head, readHead, readSmallFile, repositoryRootOf } from './git-facts';
 import { safeGit } from './safe-git';
-
-function readSmallFile(file: string): string {
-  return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8').trim() : '';
-}
 
 /** Text that changes whenever the head moves, in a plain clone or a linked worktree, however refs are stored. */
 function headStamp(repository: string): string {
-  const dotGit = path.join(repository, '.git');
-  const own = path.resolve(repository, readSmallFile(dotGit).replace(/^gitdir: /, '') || dotGit);
-  const common = path.resolve(own, readSmallFile(path.join(own, 'commondir')));
+  const { own, common } = gitFoldersOf(repository);
   const head = readSmallFile(path.join(own, 'HEAD'));
   const refFiles = [
     path.join(common, head.replace(/^ref: /, '')),
