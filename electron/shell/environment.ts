@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
+import { windowsProgram } from './process-table';
 
 export type Environment = Record<string, string>;
 
@@ -27,7 +28,7 @@ export const NEVER_WAIT: Environment = {
 };
 
 export function userShell(): string {
-  if (process.platform === 'win32') return 'powershell.exe';
+  if (process.platform === 'win32') return windowsProgram('powershell');
   return process.env.SHELL || (process.platform === 'darwin' ? '/bin/zsh' : 'bash');
 }
 

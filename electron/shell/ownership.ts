@@ -34,10 +34,16 @@ async function untilNone(find: () => Promise<SystemProcess[]>, signal?: NodeJS.S
   }
 }
 
-/** Asks the processes to end, and kills what is left after a grace. `isScaffold` ones are only killed. */
+/** The processes that only hold a command's terminal and sandbox up. */
+interface Scaffold {
+  isMember: (each: SystemProcess) => boolean;
+  finished: () => Promise<unknown>;
+}
+
+/** Asks the processes to end, and kills what is left after a grace. The scaffold is killed last. */
 export async function endProcesses(
   isRoot: (each: SystemProcess) => boolean,
-  isScaffold: (each: SystemProcess) => boolean = () => false,
+  scaffold?: Scaffold,
 ): Promise<void> {
   // One that was found through its parent must stay in sight when that parent ends first.
   const seen = new Set<string>();
@@ -46,10 +52,15 @@ export async function endProcesses(
     for (const each of found) seen.add(identity(each));
     return found;
   }
-  const workers = async (): Promise<SystemProcess[]> => (await members()).filter((each) => !isScaffold(each));
+  const workers = async (): Promise<SystemProcess[]> =>
+    (await members()).filter((each) => !scaffold?.isMember(each));
 
-  signalAll(await workers(), 'SIGTERM');
+  const running = await workers();
+  signalAll(running, 'SIGTERM');
   await untilNone(workers);
+  await untilNone(workers, 'SIGKILL');
+  // A command that has not begun must not get the time to.
+  if (running.length > 0) await scaffold?.finished();
   await untilNone(members, 'SIGKILL');
 }
 

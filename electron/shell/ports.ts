@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { outputOf } from './process-table';
+import { outputOf, windowsProgram } from './process-table';
 
 export interface Listener {
   pid: number;
@@ -41,7 +41,9 @@ async function macListeners(): Promise<Listener[]> {
 
 async function windowsListeners(): Promise<Listener[]> {
   // The state's name is translated, so a listener is known by its remote port of 0.
-  const rows = (await outputOf('netstat', ['-ano'])).matchAll(/^ *TCP +\S+:(\d+) +\S+:0 .* (\d+)\s*$/gm);
+  const rows = (await outputOf(windowsProgram('netstat'), ['-ano'])).matchAll(
+    /^ *TCP +\S+:(\d+) +\S+:0 .* (\d+)\s*$/gm,
+  );
   return Array.from(rows, ([, port, pid]) => ({ pid: Number(pid), port: Number(port) }));
 }
 

@@ -1,6 +1,7 @@
 // The system's processes: from /proc on Linux, from `ps` on macOS and from PowerShell on Windows.
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { promisify } from 'node:util';
 
 const MAX_LISTING_BYTES = 64 * 1024 ** 2;
@@ -20,6 +21,12 @@ export interface SystemProcess {
 export async function outputOf(program: string, args: string[]): Promise<string> {
   const options = { maxBuffer: MAX_LISTING_BYTES, windowsHide: true, env: { ...process.env, LC_ALL: 'C' } };
   return (await promisify(execFile)(program, args, options)).stdout;
+}
+
+/** By its full path, since Windows would look in the current folder first, and that may be an untrusted project. */
+export function windowsProgram(name: 'powershell' | 'netstat'): string {
+  const folder = name === 'powershell' ? 'System32/WindowsPowerShell/v1.0' : 'System32';
+  return path.win32.join(process.env.SystemRoot ?? 'C:/Windows', folder, `${name}.exe`);
 }
 
 /** Empty for a process that has just ended, or that belongs to another user. */
@@ -50,11 +57,7 @@ function linuxProcess(pid: string): SystemProcess[] {
   ];
 }
 
-async function macProcesses(): Promise<SystemProcess[]> {
-  const [listing, withEnvironment] = await Promise.all([
-    outputOf('/bin/ps', ['-axww', '-o', 'pid=,ppid=,pgid=,state=,lstart=,command=']),
-    outputOf('/bin/ps', ['-axwwE', '-o', 'pid=,command=']),
-  ]);
+export function parseMacProcesses(listing: string, withEnvironment: string): SystemProcess[] {
   const environments = new Map(withEnvironment.split('\n').map((line) => [Number.parseInt(line), line]));
   const rows = listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/gm);
   return Array.from(rows, ([, pid, parent, group, started = '', command = '']) => ({
@@ -67,30 +70,51 @@ async function macProcesses(): Promise<SystemProcess[]> {
   }));
 }
 
+async function macProcesses(): Promise<SystemProcess[]> {
+  const [listing, withEnvironment] = await Promise.all([
+    outputOf('/bin/ps', ['-axww', '-o', 'pid=,ppid=,pgid=,state=,lstart=,command=']),
+    outputOf('/bin/ps', ['-axwwE', '-o', 'pid=,command=']),
+  ]);
+  return parseMacProcesses(listing, withEnvironment);
+}
+
+export function parseWindowsProcesses(listing: string): SystemProcess[] {
+  const rows = [...listing.matchAll(/^(\d+) (\d+) (\d+) (.*)$/gm)];
+  const startOf = new Map(rows.map(([, pid, , started = '']) => [pid, BigInt(started)]));
+  return rows.map(([, pid, parent, started = '', command = '']) => ({
+    pid: Number(pid),
+    // An orphan keeps its parent's number, which may since have gone to one of our processes.
+    parent: (startOf.get(parent) ?? 0n) > BigInt(started) ? 0 : Number(parent),
+    session: Number(pid),
+    started,
+    commandLine: () => command,
+    environment: () => '',
+  }));
+}
+
 async function windowsProcesses(): Promise<SystemProcess[]> {
   const script =
-    'Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks, $_.CommandLine -join " " }';
-  const listing = await outputOf('powershell.exe', ['-NoProfile', '-Command', script]);
-  return Array.from(
-    listing.matchAll(/^(\d+) (\d+) (\d+) (.*)$/gm),
-    ([, pid, parent, started = '', command = '']) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      session: Number(pid),
-      started,
-      commandLine: () => command,
-      environment: () => '',
-    }),
+    "Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks, $_.CommandLine -join ' ' }";
+  return parseWindowsProcesses(
+    await outputOf(windowsProgram('powershell'), ['-NoProfile', '-Command', script]),
   );
 }
 
-export async function systemProcesses(): Promise<SystemProcess[]> {
-  if (process.platform === 'darwin') return macProcesses();
-  if (process.platform === 'win32') return windowsProcesses();
+/** Linux hands out numbers in rising order, so until they wrap round `firstPid` spares reading the older processes. */
+function linuxProcesses(firstPid: number): SystemProcess[] {
+  const lastPid = Number(readProc('.', 'loadavg').split(' ').at(-1));
+  const lowest = lastPid >= firstPid ? firstPid : 0;
   return fs
     .readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
+    .filter((name) => Number(name) >= lowest)
     .flatMap(linuxProcess);
+}
+
+/** Given a process that started a moment ago, may leave out those that started before it. */
+export async function systemProcesses(firstPid = 0): Promise<SystemProcess[]> {
+  if (process.platform === 'darwin') return macProcesses();
+  if (process.platform === 'win32') return windowsProcesses();
+  return linuxProcesses(firstPid);
 }
 
 /** The processes that `isRoot` picks, and all that descend from them. */

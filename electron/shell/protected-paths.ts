@@ -4,13 +4,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** `commondir` would make git take its hooks and settings from another folder. */
-const FILES_NOT_TO_CREATE = ['feature_list.json', '.git/commondir'];
+const FILES_NOT_TO_CREATE = ['feature_list.json', '.mcp.json', '.git/commondir'];
+/** Commands come in runs, and a folder that came and went with each would wake every file watcher. */
+const LINGER_MS = 5000;
 
 export class ProtectedPaths {
   readonly #root: string;
   readonly #dataFolder: string;
   #holders = 0;
   #madeFolder = false;
+  #lingering?: NodeJS.Timeout;
 
   constructor(places: { root: string; dataFolder: string }) {
     this.#root = places.root;
@@ -20,13 +23,18 @@ export class ProtectedPaths {
   /** Keeps `.relevo/` in existence while a confined command runs. Git does not see an empty folder. */
   hold(): Disposable {
     this.#holders++;
+    clearTimeout(this.#lingering);
     try {
       fs.mkdirSync(path.join(this.#root, '.relevo'));
       this.#madeFolder = true;
     } catch {
       // It is there already, or the project is read-only.
     }
-    return { [Symbol.dispose]: () => --this.#holders === 0 && this.release() };
+    return {
+      [Symbol.dispose]: () => {
+        if (--this.#holders === 0) this.#lingering = setTimeout(() => this.release(), LINGER_MS).unref();
+      },
+    };
   }
 
   release(): void {

@@ -53,8 +53,9 @@ const CREDENTIALS = [
 const CREDENTIAL_VARIABLES =
   /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|GOOGLE_APPLICATION_CREDENTIALS|CLOUDFLARE_API_TOKEN|(GH|GITHUB|GITLAB|VAULT)_TOKEN|SSH_AUTH_SOCK)$/;
 
-/** What decides a verdict, and what git or Relevo would later run outside the sandbox. */
-const PROTECTED_IN_PROJECT = ['feature_list.json', '.relevo', '.husky', '.githooks', '.mcp.json'];
+/** What git or Relevo would later run outside the sandbox. */
+export const RUN_LATER = ['.husky', '.githooks', '.mcp.json'];
+const PROTECTED_IN_PROJECT = ['feature_list.json', '.relevo', ...RUN_LATER];
 const PROTECTED_IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir'];
 
 export function withoutCredentials(env: Environment): Environment {

@@ -8,8 +8,8 @@ import type { SandboxPolicy } from './sandbox-policy';
 
 const WHAT_IS_CONFINED =
   'Commands can write only in the project, temporary folders and package caches, and never to git hooks, ' +
-  'git settings, the feature list or .relevo/. They cannot read SSH keys, cloud credentials or Relevo’s data, ' +
-  'or use Unix sockets. The network is not confined.';
+  'git settings, the feature list or .relevo/. They cannot read SSH keys, cloud credentials or Relevo’s data. ' +
+  'The network is not confined.';
 
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -71,7 +71,10 @@ export async function sandboxStatus(): Promise<SandboxStatus> {
   try {
     const script = await confine('true', { writable: [os.tmpdir()], readOnly: [], hidden: [] }, 'bash');
     await outputOf('bash', ['-c', script]);
-    return { available: true, explanation: WHAT_IS_CONFINED };
+    // The library goes on without its filter on a processor for which it has none.
+    const blocksSockets = process.platform === 'linux' && script.includes('apply-seccomp');
+    const sockets = `Unix sockets, such as Docker’s, are ${blocksSockets ? 'blocked' : 'open'}.`;
+    return { available: true, explanation: `${WHAT_IS_CONFINED} ${sockets}` };
   } catch (error) {
     const cause = errorMessage(error).trim().split('\n').at(-1) ?? '';
     const isMissing = /bwrap: not found/.test(cause);

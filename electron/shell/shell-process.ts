@@ -10,6 +10,10 @@ import type { Pty } from './pty';
 const UNREAD_LIMITS = { headChars: 3_000_000, tailChars: 1_000_000 };
 export const RECENT_LIMITS = { headChars: 0, tailChars: 100_000 };
 const BACKGROUND_POLL_MS = 1000;
+/** In so short a time, process numbers cannot have gone all the way round. */
+const YOUNG_MS = 500;
+/** The keeper's report comes after all the output that is still on its way. */
+const REPORT_LIMIT_MS = 1000;
 
 const WHERE_IS_THE_CURSOR = '\x1b[6n';
 const CURSOR_IS_AT_HOME = '\x1b[1;1R';
@@ -43,6 +47,8 @@ export class ShellProcess implements Identity {
   readonly #mark: string;
   readonly #unread = new OutputBuffer(UNREAD_LIMITS);
   readonly #recent = new OutputBuffer(RECENT_LIMITS);
+  readonly #reported: Promise<number>;
+  readonly #startedAtMs = performance.now();
   #stopped?: Promise<void>;
 
   constructor(identity: Identity, pty: Pty, mark: string) {
@@ -53,7 +59,8 @@ export class ShellProcess implements Identity {
     this.confined = identity.confined;
     this.#pty = pty;
     this.#mark = mark;
-    this.exited = Promise.race([this.#readUntilReport(), pty.closed]).then(async (code) => {
+    this.#reported = Promise.race([this.#readUntilReport(), pty.closed]);
+    this.exited = this.#reported.then(async (code) => {
       await this.#noticeEnd();
       return (this.exitCode = code);
     });
@@ -113,8 +120,9 @@ export class ShellProcess implements Identity {
 
   async #noticeEnd(): Promise<void> {
     if (this.#stopped) return this.#stopped;
+    const firstPid = performance.now() - this.#startedAtMs < YOUNG_MS ? this.#pty.pid : 0;
     // Windows has no keeper: closing the console has ended what ran on it.
-    const members = process.platform === 'win32' ? [] : this.membersAmong(await systemProcesses());
+    const members = process.platform === 'win32' ? [] : this.membersAmong(await systemProcesses(firstPid));
     if (!members.every(this.#isScaffold)) return;
     signalAll(members, 'SIGKILL');
     this.isAlive = false;
@@ -131,7 +139,12 @@ export class ShellProcess implements Identity {
   }
 
   async #endAll(): Promise<void> {
-    await endProcesses(this.#isRoot, this.#isScaffold);
+    await endProcesses(this.#isRoot, {
+      isMember: this.#isScaffold,
+      finished: () => Promise.race([this.#reported, sleep(REPORT_LIMIT_MS, undefined, { ref: false })]),
+    });
+    // Git Bash breaks the chain of parents at every exec, but closing the console ends all that is on it.
+    if (process.platform === 'win32') this.#pty.hangUp();
     this.isAlive = false;
   }
 }

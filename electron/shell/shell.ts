@@ -5,7 +5,7 @@ import { Emitter } from '../support/emitter';
 import { Mutex } from '../support/mutex';
 import { SetupError } from '../support/setup-error';
 import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
-import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript } from './keeper';
+import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript, WINDOWS_SCRIPT } from './keeper';
 import { markMaker } from './ownership';
 import { listenersAmong } from './ports';
 import { systemProcesses } from './process-table';
@@ -17,7 +17,8 @@ import { ShellProcess } from './shell-process';
 import { UserTerminal } from './user-terminal';
 
 export const MAX_LIVE_PROCESSES = 64;
-export const MAX_COMMAND_BYTES = 100_000;
+/** A command travels in one variable, whose size the system bounds. */
+const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 100_000;
 const MAX_ENDED_PROCESSES_KEPT = 30;
 
 export interface StartOptions {
@@ -165,16 +166,21 @@ export class Shell implements AsyncDisposable {
     mark: string,
   ): Promise<Launch> {
     const base = await this.#environment;
-    const env = { ...(confined ? withoutCredentials(base) : base), ...NEVER_WAIT, ...options.env };
+    const env = {
+      ...(confined ? withoutCredentials(base) : base),
+      ...NEVER_WAIT,
+      ...options.env,
+      [COMMAND_VARIABLE]: command,
+    };
     const program = findBash(base);
     const cwd = path.resolve(this.#places.root, options.cwd ?? '.');
-    if (process.platform === 'win32') return { program, args: ['-c', command], cwd, env };
+    if (process.platform === 'win32') return { program, args: ['-c', WINDOWS_SCRIPT], cwd, env };
 
     let script = keeperScript(mark);
     if (confined)
       script = await confine(script, await sandboxPolicy({ ...this.#places, writable }, base), program);
     const args = ['-c', `${CLOSE_INHERITED_FILES}\n${script}`];
-    return { program, args, cwd, env: { ...env, [COMMAND_VARIABLE]: command } };
+    return { program, args, cwd, env };
   }
 
   #adopt(started: ShellProcess, holds: Disposable): void {
