@@ -14,7 +14,7 @@ export interface ParsedCommand {
   plain: boolean;
 }
 
-export type CommandParser = (source: string) => ParsedCommand;
+type CommandParser = (source: string) => ParsedCommand;
 
 const MAX_SCRIPT_DEPTH = 3;
 
@@ -123,7 +123,7 @@ function parse(parser: Parser, source: string, depth: number): ParsedCommand {
   return { parts, reach, plain };
 }
 
-export async function loadCommandParser(): Promise<CommandParser> {
+async function load(): Promise<CommandParser> {
   const require = createRequire(import.meta.url);
   const treeSitter: typeof import('@vscode/tree-sitter-wasm') = require('@vscode/tree-sitter-wasm');
   await treeSitter.Parser.init();
@@ -132,4 +132,11 @@ export async function loadCommandParser(): Promise<CommandParser> {
   );
   const parser = new treeSitter.Parser().setLanguage(bash);
   return (source) => parse(parser, source, 0);
+}
+
+let loading: Promise<CommandParser> | undefined;
+
+/** The library has one WebAssembly runtime for the process, which a second load at the same time would corrupt. */
+export function loadCommandParser(): Promise<CommandParser> {
+  return (loading ??= load());
 }

@@ -10,7 +10,7 @@ import type {
   RuleEntry,
 } from '#shared/permissions';
 import { Emitter } from '../support/emitter';
-import { type CommandParser, loadCommandParser, type ParsedCommand } from './command-parser';
+import { loadCommandParser, type ParsedCommand } from './command-parser';
 import { judge, type Verdict } from './judge';
 import { isOriginPattern } from './patterns';
 import { RuleBook, type RuleLists } from './rule-book';
@@ -46,6 +46,13 @@ interface Call extends CallRequest {
 const NOT_TRUSTED = 'The user has not trusted this folder yet, so it can only be read. Ask them to trust it.';
 const GO_ON_WITHOUT = 'Go on without it, and say in your reply what you could not do.';
 
+/** One yes to an origin lasts for the session, since work on a page takes many calls. */
+function originRulesOf({ access }: CallRequest): string[] {
+  return access.flatMap((each) =>
+    each.kind === 'browse' && isOriginPattern(each.origin) ? [`browser(${each.origin})`] : [],
+  );
+}
+
 /** Decides every call of one project, and holds those that wait for the user. */
 export class Permissions {
   readonly changed = new Emitter();
@@ -60,7 +67,6 @@ export class Permissions {
   readonly #questions = new WaitingRoom<Omit<Question, 'id'>, { text?: string }>(() => this.changed.emit());
   #mode: Mode;
   #unconfined: boolean;
-  #parser?: Promise<CommandParser>;
 
   constructor(options: PermissionOptions) {
     this.#options = options;
@@ -91,7 +97,8 @@ export class Permissions {
     const approvals = this.#approvals.entries().map(([id, call]) => {
       const { sessionId, callId, tool, preview } = call;
       const { detail, proposals = [] } = this.#judge(call);
-      return { id, sessionId, callId, tool, preview, reason: detail, proposedRules: proposals };
+      const reason = originRulesOf(call).length > 0 ? `${detail} Your yes holds for this session.` : detail;
+      return { id, sessionId, callId, tool, preview, reason, proposedRules: proposals };
     });
     return {
       mode: this.mode,
@@ -170,12 +177,8 @@ export class Permissions {
         : 'The user denied this. Do not try it another way.';
       return this.#approvals.answer(id, { allowed: false, by: 'user', detail });
     }
-    // One yes to an origin lasts for the session, since work on a page takes many calls.
-    const origins = call.access.flatMap((each) =>
-      each.kind === 'browse' && isOriginPattern(each.origin) ? [`browser(${each.origin})`] : [],
-    );
     const { rules, scope } =
-      answer.choice === 'always' ? answer : ({ rules: origins, scope: 'session' } as const);
+      answer.choice === 'always' ? answer : ({ rules: originRulesOf(call), scope: 'session' } as const);
     const sessionId = scope === 'session' ? call.sessionId : undefined;
     this.#book.add(rules.map((text) => ({ effect: 'allow', text, scope, sessionId })));
     this.#approvals.answer(id, { allowed: true, by: 'user', detail: rules.join(', ') || undefined });
@@ -224,7 +227,7 @@ export class Permissions {
     // Loading the grammar takes a moment, which a call that is allowed whatever it says need not wait for.
     const isAllowedUnseen = !hasPatterns && this.#judge({ ...request, parsed: new Map() }).effect === 'allow';
     if (texts.length === 0 || isAllowedUnseen) return new Map();
-    const parse = await (this.#parser ??= loadCommandParser());
+    const parse = await loadCommandParser();
     return new Map(texts.map((text) => [text, parse(text)]));
   }
 }

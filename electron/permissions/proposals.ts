@@ -2,7 +2,8 @@
 import path from 'node:path';
 import type { Word } from './command-words';
 
-const ONLY_LOOKS = new Set('cat cd diff du echo file grep head ls pwd sleep stat tail wc which'.split(' '));
+/** Not `cat` or `grep`: with any arguments, they would read any of the user's files. */
+const HARMLESS = new Set('cd du echo ls pwd sleep stat wc which'.split(' '));
 const HAS_SUBCOMMANDS = new Set(
   'bun bundle cargo deno docker dotnet gh git go gradle kubectl make mvn npm npx pip pnpm poetry uv yarn'.split(
     ' ',
@@ -18,7 +19,7 @@ function quoted({ text }: Word): string {
 export function commandPattern(words: Word[]): string {
   const texts = words.map(quoted);
   const [program = '', subcommand = ''] = texts;
-  if (ONLY_LOOKS.has(program)) return `${program} *`;
+  if (HARMLESS.has(program)) return `${program} *`;
   const length = LEADS_ON.has(subcommand) ? 3 : 2;
   const names = texts.slice(0, length).filter((text) => /^[a-z][\w:.-]*$/i.test(text));
   return HAS_SUBCOMMANDS.has(program) && names.length === length ? `${names.join(' ')} *` : texts.join(' ');

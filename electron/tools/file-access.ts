@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Access } from '#shared/permissions';
+import { RUN_LATER } from '../shell/sandbox-policy';
 import type { ResolvedPath } from '../workspace/files/confinement';
 import type { Workspace } from '../workspace/workspace';
 
@@ -19,7 +20,11 @@ export function accessToRead(file: ResolvedPath): Access[] {
 }
 
 export function accessToEdit(file: ResolvedPath): Access[] {
-  return namesOf(file).map((name) => ({ kind: 'edit', path: name }));
+  return namesOf(file).flatMap((name): Access[] => {
+    const edit = { kind: 'edit', path: name } as const;
+    if (!RUN_LATER.includes(name.toLowerCase().split('/')[0] ?? '')) return [edit];
+    return [edit, { kind: 'consent', reason: `What ${name} holds will later run outside the sandbox.` }];
+  });
 }
 
 export async function notFound(workspace: Workspace, { relative }: ResolvedPath): Promise<Error> {

@@ -128,7 +128,7 @@ describe('read_file', () => {
 });
 
 describe('edit_file', () => {
-  it('matches LF against CRLF, and keeps the BOM, stray bytes and mode', async () => {
+  it('fault A: matches LF against CRLF, and keeps the BOM, stray bytes and mode', async () => {
     const { p, edit } = setUp({ 'w.cs': Buffer.from('\xef\xbb\xbfone\r\n\ttwo\r\ncaf\xe9\nlast', 'latin1') });
     fs.chmodSync(p.at('w.cs'), 0o775);
     await edit('w.cs', 'one\n\ttwo', 'one\n\t$& é\n\tmore');
@@ -198,6 +198,14 @@ describe('write_file', () => {
     await expect(call('write_file', { path: 'old.txt/x', content: '' })).rejects.toThrow(/old.txt is a file/);
     fs.chmodSync(p.at('old.txt'), 0o444);
     await expect(call('write_file', { path: 'old.txt', content: '' })).rejects.toThrow(/read-only/);
+  });
+
+  it('needs consent for what git or Relevo would later run', async () => {
+    const { prepare } = setUp({});
+    for (const file of ['.mcp.json', '.Husky/pre-commit']) {
+      const { access } = await prepare('write_file', { path: file, content: '' });
+      expect(access.map(({ kind }) => kind)).toEqual(['edit', 'consent']);
+    }
   });
 
   it('does not follow a link that appears while the approval waits', async () => {
