@@ -1,18 +1,24 @@
-import { type BrowserWindow, ipcMain } from 'electron';
+import { type BrowserWindow, ipcMain, type WebFrameMain } from 'electron';
 import { z } from 'zod';
 import { errorMessage } from '#shared/error-message';
 import type { Handlers } from '#shared/ipc/command';
 import { type Answer, type CommandName, commands, type Commands, type Pushes } from '#shared/ipc/index';
 import type { Log } from '../storage/log';
 import { SetupError } from '../support/setup-error';
+import { appPageUrl } from './protocols';
 
 const isCommandName = (name: unknown): name is CommandName =>
   typeof name === 'string' && Object.hasOwn(commands, name);
 
+function isOwnPage(frame: WebFrameMain | null, window: BrowserWindow): boolean {
+  if (window.isDestroyed() || frame !== window.webContents.mainFrame) return false;
+  return `${appPageUrl()}/`.startsWith(`${frame.origin}/`);
+}
+
 /** Answers the window's own top frame, and nothing else. Every input is parsed before a handler sees it. */
 export function serveCommands(window: BrowserWindow, handlers: Partial<Handlers<Commands>>, log: Log): void {
   ipcMain.handle('command', async (event, name: unknown, input: unknown): Promise<Answer<unknown>> => {
-    if (window.isDestroyed() || event.senderFrame !== window.webContents.mainFrame || !isCommandName(name)) {
+    if (!isOwnPage(event.senderFrame, window) || !isCommandName(name)) {
       return { ok: false, message: 'There is no such command.' };
     }
     const parsed = commands[name].input.safeParse(input);

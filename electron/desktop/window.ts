@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { BrowserWindow, nativeTheme, screen } from 'electron';
+import { BrowserWindow, dialog, nativeTheme, screen } from 'electron';
 import { z } from 'zod';
 import type { Host } from '../project/host';
 import { readJsonFile, writeJsonFile } from '../storage/json-file';
@@ -7,7 +7,7 @@ import { builtPath } from '../support/built-path';
 import { appPageUrl } from './protocols';
 
 const PREFERRED_SIZE = { width: 1440, height: 900 };
-/** A page that crashes again this soon would only go on crashing. */
+/** A page that crashes again this soon might go on crashing, so the user decides. */
 const MIN_MS_BETWEEN_RELOADS = 3000;
 
 const placeSchema = z.object({
@@ -25,11 +25,22 @@ function lastPlace(file: string, host: Host): z.infer<typeof placeSchema> | unde
   }
 }
 
+/** Never throws: on a full disk, closing the window must still stop the agent's processes. */
+function rememberPlace(window: BrowserWindow, file: string, host: Host): void {
+  const { width, height } = window.getNormalBounds();
+  try {
+    writeJsonFile(file, { version: 1, size: { width, height }, maximized: window.isMaximized() });
+  } catch (error) {
+    host.log.error(error);
+  }
+}
+
 /** The page stays on Relevo's own address, opens nothing, and may use nothing but the clipboard. */
 function confine({ webContents }: BrowserWindow): void {
   webContents.on('will-navigate', (event) => {
     if (event.url !== webContents.getURL()) event.preventDefault();
   });
+  webContents.on('will-attach-webview', (event) => event.preventDefault());
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   const isAllowed = (permission: string): boolean => permission === 'clipboard-sanitized-write';
   webContents.session.setPermissionRequestHandler((_page, permission, answer) =>
@@ -38,13 +49,26 @@ function confine({ webContents }: BrowserWindow): void {
   webContents.session.setPermissionCheckHandler((_page, permission) => isAllowed(permission));
 }
 
-function reloadAfterCrash({ webContents }: BrowserWindow, host: Host): void {
-  let reloadedAtMs = 0;
-  webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason === 'clean-exit' || Date.now() - reloadedAtMs < MIN_MS_BETWEEN_RELOADS) return;
-    reloadedAtMs = Date.now();
+async function askAfterCrashes(window: BrowserWindow, host: Host): Promise<void> {
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'error',
+    message: 'The window keeps crashing.',
+    detail: `Your sessions are saved, and the agent's work goes on. The log is at ${host.log.file}.`,
+    buttons: ['Load It Again', 'Close Relevo'],
+  });
+  if (response === 0) window.webContents.reload();
+  else window.close();
+}
+
+function reloadAfterCrash(window: BrowserWindow, host: Host): void {
+  let crashedAtMs = 0;
+  window.webContents.on('render-process-gone', (_event, { reason }) => {
+    if (reason === 'clean-exit') return;
+    const isRepeat = Date.now() - crashedAtMs < MIN_MS_BETWEEN_RELOADS;
+    crashedAtMs = Date.now();
     host.warn(`The window crashed (${reason}) and was loaded again. The agent's work went on meanwhile.`);
-    setImmediate(() => webContents.reload());
+    if (isRepeat) void askAfterCrashes(window, host);
+    else setImmediate(() => window.webContents.reload());
   });
 }
 
@@ -71,10 +95,7 @@ export function createWindow(host: Host): BrowserWindow {
   if (maximized) window.maximize();
   confine(window);
   reloadAfterCrash(window, host);
-  window.on('close', () => {
-    const { width, height } = window.getNormalBounds();
-    writeJsonFile(placeFile, { version: 1, size: { width, height }, maximized: window.isMaximized() });
-  });
+  window.on('close', () => rememberPlace(window, placeFile, host));
   void window.loadURL(appPageUrl());
   return window;
 }

@@ -1,8 +1,9 @@
 import { Maximize2 } from 'lucide-react';
-import { useState, type MouseEvent, type ReactNode } from 'react';
+import { useRef, useState, type MouseEvent, type ReactNode } from 'react';
 import type { Approval, ApprovalAnswer } from '#shared/permissions';
 import { summarizeCall } from '#shared/session-view/call-summary';
 import { invoke } from '../state/bridge';
+import { focusMessageBox } from '../state/drafts';
 import { usePaneShown } from '../state/layout';
 import { useOverlayOpen } from '../state/overlays';
 import {
@@ -48,14 +49,19 @@ export function ApprovalCard({ project, approval, isFirst }: ApprovalCardProps):
   const command = preview?.kind === 'command' ? preview : undefined;
   const lines = command?.command.trimEnd().split('\n').length ?? 1;
 
-  const answer = (given: ApprovalAnswer) =>
-    invoke('permissions.answerApproval', { project, id, answer: given });
+  const card = useRef<HTMLElement>(null);
+
+  async function answer(given: ApprovalAnswer): Promise<void> {
+    const hadFocus = card.current?.contains(document.activeElement);
+    await invoke('permissions.answerApproval', { project, id, answer: given });
+    if (hadFocus) focusMessageBox();
+  }
   const formProps = { onAnswer: answer, onCancel: () => setForm(undefined) };
 
   return (
-    <article className={styles.card} aria-label={`Approval: ${title}`}>
+    <article ref={card} className={styles.card} aria-label={`Approval: ${title}`}>
       <header>
-        <h3 className="truncate">{title}</h3>
+        <strong className="truncate">{title}</strong>
         {lines > 1 && <Badge>{formatCount(lines, 'line')}</Badge>}
         {command?.outsideSandbox && <Badge tone="danger">No sandbox</Badge>}
         <Spacer />

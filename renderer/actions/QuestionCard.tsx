@@ -2,6 +2,7 @@ import { MessageCircleQuestion } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Question } from '#shared/permissions';
 import { invoke } from '../state/bridge';
+import { focusMessageBox } from '../state/drafts';
 import { useActiveSession } from '../state/sessions';
 import { Button, Markdown, TextField } from '../ui';
 import { OtherSession } from './OtherSession';
@@ -18,12 +19,15 @@ export function QuestionCard({ project }: { project: string }): ReactNode {
 export function QuestionForm({ project, question }: { project: string; question: Question }): ReactNode {
   const [text, setText] = useState('');
   const { id, options = [] } = question;
-  const reply = (answer?: string) => void invoke('permissions.answerQuestion', { project, id, answer });
+  function reply(answer?: string): void {
+    focusMessageBox();
+    void invoke('permissions.answerQuestion', { project, id, answer });
+  }
   return (
     <article className={styles.card} aria-label="Question">
       <header>
         <MessageCircleQuestion color="var(--accent-fg)" />
-        <h3>The agent asks</h3>
+        <strong>The agent asks</strong>
       </header>
       <OtherSession project={project} session={question.sessionId} />
       <div className={styles.preview}>
@@ -38,7 +42,7 @@ export function QuestionForm({ project, question }: { project: string; question:
         className={styles.row}
         onSubmit={(event) => {
           event.preventDefault();
-          reply(text.trim());
+          if (text.trim()) reply(text.trim());
         }}
       >
         <TextField

@@ -5,6 +5,7 @@ import { inScratchPage } from './scratch-page';
 
 /** Every later request carries the picture again, and a request has a size limit. */
 const MAX_PNG_BYTES = 400_000;
+const MAX_SOURCE_MB = 30;
 const JPEG_QUALITY = 80;
 
 export function shrink(image: NativeImage, maxSidePx: number): NativeImage {
@@ -25,6 +26,8 @@ export function toPicture(image: NativeImage): Picture {
 
 /** Any PNG, JPEG, GIF or WebP as a picture that the model service accepts. It is decoded in a sandbox. */
 export async function fitPicture(bytes: Uint8Array): Promise<Picture> {
+  if (bytes.length > MAX_SOURCE_MB * 1024 ** 2)
+    throw new Error(`The image is over the limit of ${MAX_SOURCE_MB} MB.`);
   const base64 = Buffer.from(bytes).toString('base64');
   const dataUrl = await inScratchPage(redraw, { base64, maxSidePx: MAX_PICTURE_SIDE_PX });
   if (!dataUrl) throw new Error('The image is corrupt, or is not a PNG, JPEG, GIF or WebP.');

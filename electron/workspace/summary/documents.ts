@@ -61,10 +61,12 @@ function inheritedInstructions(folders: Folders): Document[] {
 
 /** The instructions that hold everywhere in the project, the most general first. */
 export function standingInstructions(folders: Folders): Document[] {
-  const globalFile = path.join(folders.dataFolder, 'AGENTS.md');
-  const global = fs.existsSync(globalFile) ? textOf(fs.readFileSync(globalFile)) : '';
+  const { dataFolder } = folders;
+  const global = INSTRUCTION_NAMES.filter((name) => fs.existsSync(path.join(dataFolder, name))).map((name) =>
+    asInstructions(`the user's global ${name}`, textOf(fs.readFileSync(path.join(dataFolder, name)))),
+  );
   return [
-    ...(global ? [asInstructions("the user's global AGENTS.md", global)] : []),
+    ...global.filter(({ text }) => text),
     ...inheritedInstructions(folders),
     ...instructionsIn(folders, '.'),
   ];
