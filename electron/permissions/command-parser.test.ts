@@ -18,22 +18,11 @@ const WORDS = String.raw`a,-b,'c d',"e f",g\ h,\;,"\"",bad,'$(bad)',"a$",*,{},1,
 const NAMES = ['ok', 'ok', 'ok', 'ok', 'bad', 'b\\ad', '"bad"', "b''ad", 'b{a,}d', '${u:-bad}', "$'b\\x61d'"];
 const JOINS = [' && ', ' || ', '; ', ' | ', '\n', ' & ', ' |& ', ' \\\n&& ', ' # note\n'];
 const WRAPS = [
-  ...[
-    '( @ )',
-    '{ @; }',
-    '! @',
-    'x=1 @',
-    '@ > m',
-    '@ 2>&1',
-    '@ >/dev/null',
-    "eval '@'",
-    'command @',
-    'time @',
-  ],
-  ...['ok $(@)', 'ok `@`', 'ok "$(@)"', 'ok <(@)', 'ok ${u:-$(@)}', 'ok $((0$(@)))', '[[ $(@) ]]', 'x=$(@)'],
-  ...['ok <<E\n$(@)\nE\n', 'ok <<E\n`@`\nE\n', "ok <<'E'\na\nE\n@", 'ok <<< "$(@)"', "trap '@' EXIT"],
-  ...['if @; then ok; fi', 'for i in 1; do @; done', 'f() { @; }; f', 'case a in a) @;; esac'],
-];
+  ['( @ )', '{ @; }', '! @', 'x=1 @', '@ > m', '@ 2>&1', '@ >/dev/null', "eval '@'", 'command @', 'time @'],
+  ['ok $(@)', 'ok `@`', 'ok "$(@)"', 'ok <(@)', 'ok ${u:-$(@)}', 'ok $((0$(@)))', '[[ $(@) ]]', 'x=$(@)'],
+  ['ok <<E\n$(@)\nE\n', 'ok <<E\n`@`\nE\n', "ok <<'E'\na\nE\n@", 'ok <<< "$(@)"', "trap '@' EXIT"],
+  ['if @; then ok; fi', 'for i in 1; do @; done', 'f() { @; }; f', 'case a in a) @;; esac'],
+].flat();
 // No slash or tilde among them, so that no line can name a file outside its folder.
 const NOISE = [
   ...' \t\n\r\v\\\'"`$#;&|<>(){}[]!=*-\u00a0'.split(''),
