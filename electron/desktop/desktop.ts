@@ -9,6 +9,7 @@ import type { Desk } from './area';
 import { appArea } from './areas/app';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
+import { exportArea } from './areas/export';
 import { featuresArea } from './areas/features';
 import { modelsArea } from './areas/models';
 import { permissionsArea } from './areas/permissions';
@@ -33,6 +34,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     terminalArea(desk),
     browserArea(desk),
     featuresArea(desk),
+    exportArea(desk),
     changesArea(desk),
   ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { FEATURE_LIST_FILE, type Waiting } from '#shared/features';
+import type { ExportedSuite } from '#shared/ipc/export';
 import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
 import { Emitter } from '../support/emitter';
@@ -14,6 +15,7 @@ import type { Baselines } from './baselines/baselines';
 import { inlineFlows, mapStrings, placeholderFiller, secretNamesIn } from './checks/expand';
 import type { ReplayOptions, ReplayReport } from './checks/replayer';
 import { scriptsNamedBy } from './checks/scripts';
+import type { ExportOptions } from './export/export-suite';
 import { detailOf } from './features/detail';
 import type { FeatureBook } from './features/feature-book';
 import { UserEdits } from './features/user-edits';
@@ -139,6 +141,11 @@ export class Proof implements AsyncDisposable {
   /** Whether the user has yet to be warned that checks will change the app's data. */
   get owesWarning(): boolean {
     return this.#parts.stage.owesWarning;
+  }
+
+  async exportSuite(options: ExportOptions): Promise<ExportedSuite> {
+    const { exportSuite } = await import('./export/export-suite');
+    return exportSuite(this.#parts, options);
   }
 
   detailOf(key: string): Promise<FeatureDetail> {

@@ -2,6 +2,7 @@ import { KeyRound, ListChecks, Play, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
 import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../ui';
+import { ExportButton } from './ExportButton';
 import { FeatureDialog } from './FeatureDialog';
 import { FeatureRows } from './FeatureRows';
 import { STATUSES } from './status';
@@ -76,6 +77,7 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           >
             Replay all
           </Button>
+          <ExportButton project={project} />
           <IconButton size="sm" icon={KeyRound} label="Secrets" onClick={onOpenSecrets} />
           <IconButton size="sm" icon={Plus} label="Add a feature" onClick={() => setAdding(true)} />
         </Toolbar>

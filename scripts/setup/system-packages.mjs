@@ -27,6 +27,12 @@ const FOR_VIRTUAL_DISPLAY = [
   { name: 'xauth', program: 'xauth' },
 ];
 
+/**
+ * The exported Playwright suite is run in it.
+ * @type {SystemPackage[]}
+ */
+const FOR_TESTS = process.env.CHROMIUM_PATH ? [] : [{ name: 'chromium', program: 'chromium' }];
+
 /** @param {string} program */
 const isOnPath = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 
@@ -35,7 +41,12 @@ export function ensureSystemPackages({ forTests }) {
   if (process.platform !== 'linux') return;
   const libraries = spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout ?? '';
   const hasDisplay = Boolean(process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY);
-  const wanted = [...TO_RUN, ...FOR_SANDBOX, ...(forTests && !hasDisplay ? FOR_VIRTUAL_DISPLAY : [])];
+  const wanted = [
+    ...TO_RUN,
+    ...FOR_SANDBOX,
+    ...(forTests ? FOR_TESTS : []),
+    ...(forTests && !hasDisplay ? FOR_VIRTUAL_DISPLAY : []),
+  ];
   const missing = wanted.filter(({ program, library = '' }) =>
     program ? !isOnPath(program) : !libraries.includes(library),
   );

@@ -4,6 +4,7 @@ import { appCommands, type AppPushes } from './app';
 import { browserCommands, type BrowserPushes } from './browser';
 import { changesCommands, type ChangesPushes } from './changes';
 import type { OutputOf } from './command';
+import { exportCommands } from './export';
 import { featureCommands, type FeaturePushes } from './features';
 import { longRunCommands, type LongRunPushes } from './long-run';
 import { modelCommands, type ModelPushes } from './models';
@@ -20,6 +21,7 @@ export const commands = {
   ...browserCommands,
   ...changesCommands,
   ...featureCommands,
+  ...exportCommands,
   ...longRunCommands,
 };
 

@@ -39,10 +39,19 @@ function stepsOfFlow(name: string, flows: Flows, trail: string[]): PlannedStep[]
 }
 
 /** The setup flow comes first, unless the check opts out or calls it itself. */
-export function planCheck({ steps = [], setup = true }: CheckBody, flows: Flows): PlannedStep[] {
+export function withSetup({ steps = [], setup = true }: CheckBody, flows: Flows): Step[] {
   const callsSetup = steps.some((step) => step.action === 'use' && step.flow === SETUP_FLOW);
   const addsSetup = setup && !callsSetup && flows.flowNames.includes(SETUP_FLOW);
-  return inlineFlows(addsSetup ? [{ action: 'use', flow: SETUP_FLOW }, ...steps] : steps, flows);
+  return addsSetup ? [{ action: 'use', flow: SETUP_FLOW }, ...steps] : steps;
+}
+
+export function planCheck(check: CheckBody, flows: Flows): PlannedStep[] {
+  return inlineFlows(withSetup(check, flows), flows);
+}
+
+/** The plain stretches of a text, and between them its placeholders: a secret's or, with no name, `{{unique}}`. */
+export function splitAtPlaceholders(text: string): (string | { secret?: string })[] {
+  return text.split(PLACEHOLDER).map((piece, index) => (index % 2 ? { secret: piece } : piece));
 }
 
 export function secretNamesIn(value: CheckBody | Step[]): string[] {

@@ -1,0 +1,15 @@
+import path from 'node:path';
+import type { exportCommands } from '#shared/ipc/export';
+import type { Area, Desk } from '../area';
+
+export function exportArea(desk: Desk): Area<typeof exportCommands> {
+  return {
+    handlers: {
+      'export.write'({ project, folder }) {
+        const { root, proof } = desk.project(project);
+        const { signal } = new AbortController();
+        return proof.exportSuite({ folder: path.resolve(root, folder), force: false, signal });
+      },
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'tests',
+  snapshotPathTemplate: 'baselines/{arg}-{platform}{ext}',
+  updateSnapshots: 'none',
+  // The tests share one app and its data, so they run one at a time. --shard gives each machine an app of its own.
+  workers: 1,
+  fullyParallel: true,
+  retries: 1,
+  timeout: 600_000,
+  forbidOnly: Boolean(process.env.CI),
+  reporter: process.env.CI ? [['list'], ['blob']] : 'list',
+  expect: { toHaveScreenshot: { threshold: 0.1 } },
+  use: {
+    baseURL: process.env.RELEVO_APP_URL,
+    viewport: { width: 1280, height: 720 },
+    colorScheme: 'light',
+    actionTimeout: 5000,
+    navigationTimeout: 60_000,
+    screenshot: 'only-on-failure',
+    launchOptions: { executablePath: process.env.CHROMIUM_PATH },
+  },
+  webServer: {
+    command: 'node support/start-app.mjs',
+    // Playwright puts the named groups into the tests' environment.
+    wait: {
+      stdout:
+        /Ready: url=(?<RELEVO_APP_URL>\S*) ports=(?<PORT>\d+),(?<PORT_2>\d+) data=(?<RELEVO_DATA_DIR>.+)\n/,
+    },
+    timeout: 900_000,
+    gracefulShutdown: { signal: 'SIGTERM', timeout: 5000 },
+  },
+});

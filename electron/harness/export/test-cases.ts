@@ -1,0 +1,54 @@
+// Which checks become tests. One that a replay would refuse becomes a test that fails for the same reason.
+import { errorMessage } from '#shared/error-message';
+import type { CheckBody } from '#shared/features';
+import { isLoopback } from '#shared/loopback';
+import type { Step } from '#shared/steps';
+import type { ProofParts } from '../assemble';
+import { refuseIfTrueOfEmptyPage } from '../checks/empty-ground';
+import { mapStrings, placeholderFiller, planCheck } from '../checks/expand';
+import { CheckRefusal, refuseUnfitCheck, refuseUnfitSteps } from '../checks/rules';
+import type { FeatureEntry } from '../features/entries';
+import type { ProjectFiles } from '../files/project-files';
+import type { TestCase } from './test-files';
+
+type Parts = Pick<ProofParts, 'book' | 'files' | 'browser' | 'workspace'>;
+
+function refuseIfOutOfBounds(step: Step, { workspace }: Parts): void {
+  const url = step.action === 'goto' ? URL.parse(step.url, 'http://localhost') : null;
+  if (url && !isLoopback(url)) throw new CheckRefusal(`${url.origin} is not the app. Give \`goto\` a path.`);
+  const secret =
+    step.action === 'upload' && step.files.find((file) => workspace.resolve(file, 'read').secret);
+  if (secret) throw new CheckRefusal(`${secret} holds secrets, so a check may not upload it.`);
+}
+
+async function checkOf(
+  { saved, feature }: FeatureEntry,
+  files: ProjectFiles,
+  parts: Parts,
+  signal: AbortSignal,
+): Promise<CheckBody> {
+  if (!saved)
+    throw new Error(feature.passes ? 'Only claimed: marked as passing, with no check.' : 'No check yet.');
+  const { check } = saved;
+  refuseUnfitCheck(check, feature, files.settings);
+  if (!check.steps) return check;
+  const planned = planCheck(check, files).map(({ step }) => step);
+  refuseUnfitSteps(planned);
+  for (const step of planned) refuseIfOutOfBounds(step, parts);
+  // A secret's name stands in for its value, which an export never reads.
+  const fill = placeholderFiller((name) => name);
+  const steps = check.steps.map((step) => mapStrings(step, fill));
+  await refuseIfTrueOfEmptyPage(steps, { browser: parts.browser, appHost: 'localhost', signal });
+  return check;
+}
+
+export async function testCases(parts: Parts, signal: AbortSignal): Promise<TestCase[]> {
+  const files = parts.files.read();
+  const cases: TestCase[] = [];
+  for (const entry of parts.book.entries()) {
+    const check = await checkOf(entry, files, parts, signal).catch(errorMessage);
+    signal.throwIfAborted();
+    cases.push({ title: entry.description, category: entry.category, check });
+  }
+  return cases;
+}
