@@ -36,7 +36,7 @@ const TEXT_THAT_NEVER_RUNS = new Set(['raw_string', 'comment', 'ansi_c_string'])
 const RESERVED_WORDS = /^(!|\{|\}|if|then|elif|else|fi|do|done|while|until|for|case|esac|select|function)$/;
 
 /** Characters that the grammar takes for blanks and bash does not, and a word continued on the next line. */
-const MISREAD_ANYWHERE = /[^\S \t\n]|[^ \t]\\\n/;
+const MISREAD_ANYWHERE = /[^\S \t\n]|([^ \t]|\\[ \t])\\\n/;
 
 /** Whether the grammar has skipped or split something between the children of `node` that bash would not. */
 function hasMisreadGap(node: Node, source: string): boolean {

@@ -86,6 +86,7 @@ describe('rules for commands', () => {
       'git log <<E\n$(touch m)\nE',
       'GIT_PAGER="touch m" git log',
       'git log $OPTIONS',
+      'git log {\\ \\\n}',
       'git logs',
       '"git log"',
       './git log',
