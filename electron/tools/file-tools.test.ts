@@ -241,8 +241,12 @@ describe.each([true, false])('list_files and search, with git: %s', (git) => {
 
   it('list what is not ignored', async () => {
     const { call } = setUp(files, { git });
-    expect(await call('list_files', {})).toBe('.env\n.github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/blob.bin');
-    expect(await call('list_files', { path: 'src' })).toBe('src/a.ts\nsrc/blob.bin');
+    expect(await call('list_files', {})).toBe(
+      '.env\n.github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/blob.bin\nIgnored or empty: node_modules/',
+    );
+    expect(await call('list_files', { path: 'src' })).toBe(
+      'src/a.ts\nsrc/blob.bin\nIgnored or empty: src/debug.log',
+    );
     for (const glob of ['*.{ts,log}', 'src/**/*.ts'])
       expect(await call('list_files', { glob })).toBe('src/a.ts');
     expect(await call('list_files', { path: 'node_modules/m' })).toBe('node_modules/m/index.js');

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Permissions } from '../permissions/permissions';
 import { globFilter } from '../workspace/files/glob';
 import { treeMap } from '../workspace/summary/tree-map';
+import { unlistedEntries, unlistedNote } from '../workspace/summary/unlisted';
 import type { Workspace } from '../workspace/workspace';
 import { accessToRead, isFolder } from './file-access';
 import { defineTool, type Tool } from './tool';
@@ -41,7 +42,9 @@ export function listFilesTool({
         async run() {
           if (!(await isFolder(workspace, place))) return { text: place.relative };
           const files = await workspace.files({ under: place.relative, signal });
-          return { text: listingOf(files.filter(globFilter(glob, place.relative)).filter(mayName)) };
+          const listing = listingOf(files.filter(globFilter(glob, place.relative)).filter(mayName));
+          const unlisted = glob ? [] : unlistedEntries(workspace.root, place.relative, files);
+          return { text: listing + unlistedNote(unlisted.filter(mayName)) };
         },
       };
     },

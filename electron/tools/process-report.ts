@@ -1,4 +1,5 @@
 // What run_command and process tell the model about a process.
+import { clip } from '../context/clip';
 import type { ShellProcess } from '../shell/shell-process';
 import { unlessAborted } from '../support/abort';
 import type { ToolOutput } from './tool';
@@ -40,10 +41,13 @@ function statusOf({ id, exitCode, isAlive }: ShellProcess): string {
   return `exit code ${exitCode}${isAlive ? `; what it left in the background goes on as process ${id}` : ''}`;
 }
 
-export async function reportOn(process: ShellProcess, notes: string[] = []): Promise<ToolOutput> {
+export async function reportOn(
+  process: ShellProcess,
+  { notes = [], maxChars = Infinity }: { notes?: string[]; maxChars?: number } = {},
+): Promise<ToolOutput> {
   // The status is taken first, so that no output can be missing from a process reported as finished.
   const status = statusOf(process);
-  const output = await process.takeNewText();
+  const output = clip(await process.takeNewText(), maxChars);
   const advice = process.confined && SIGNS_OF_A_BLOCK.test(output) ? [SANDBOX_ADVICE] : [];
   const lines = [output, ...[status, ...notes, ...advice].map((note) => `[${note}]`)];
   return { text: lines.filter(Boolean).join('\n'), display: { process: process.id } };

@@ -7,6 +7,8 @@ import { defineTool, type PreparedCall, type Tool } from './tool';
 
 const REPLY_WAIT = { limitMs: 2000, quietMs: 300 };
 const MAX_READ_WAIT_SECONDS = 3600;
+/** A server's log is seldom of interest once it has been stopped. */
+const MAX_CHARS_AFTER_STOP = 1200;
 const CTRL_C = '\x03';
 
 function find(shell: Shell, id: number): ShellProcess {
@@ -67,7 +69,10 @@ export function processTool({ shell, permissions }: { shell: Shell; permissions:
             return reportOn(process);
           }
           await process.stop();
-          return reportOn(process, [`process ${id} has been stopped`]);
+          return reportOn(process, {
+            notes: [`process ${id} has been stopped`],
+            maxChars: MAX_CHARS_AFTER_STOP,
+          });
         },
       };
     },

@@ -42,7 +42,7 @@ export function runCommandTool({ shell, permissions }: { shell: Shell; permissio
           const notes = undoCreations().map(
             (name) => `${name} was removed again: commands may not create it`,
           );
-          return reportOn(process, notes);
+          return reportOn(process, { notes });
         },
       };
     },

@@ -17,7 +17,7 @@ describe('the summary', () => {
     });
     p.link('CLAUDE.md', 'AGENTS.md');
     p.git('checkout', '-q', '-b', 'fix/medlar');
-    p.write({ 'idea.txt': 'x', '../data/AGENTS.md': 'Be brief.' });
+    p.write({ 'idea.txt': 'x', '../data/CLAUDE.md': 'Be brief.' });
     const { text } = await new Workspace(p).describe();
     for (const fact of [
       p.root,
@@ -26,6 +26,7 @@ describe('the summary', () => {
       '?? idea.txt',
       'First commit',
       'src/deep/: tree.js',
+      'Ignored or empty: node_modules/',
       'dev: vite --open',
       'Makefile\nharvest',
       'README.md\n# Orchard',
@@ -33,7 +34,7 @@ describe('the summary', () => {
       expect(text).toContain(fact);
     }
     expect(text).toMatch(/Be brief\.[^]*Use make quince\.$/);
-    expect(text).not.toMatch(/node_modules|quince[^]*quince/);
+    expect(text).not.toMatch(/node_modules\/x|quince[^]*quince/);
   });
 
   it('works with no git, no commits, a detached head, a worktree and a subfolder', async () => {

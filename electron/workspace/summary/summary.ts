@@ -13,6 +13,7 @@ import {
 import { safeGit } from '../git/safe-git';
 import { cutTo, type Document, manifestScripts, readmeExcerpt, standingInstructions } from './documents';
 import { treeMap } from './tree-map';
+import { unlistedEntries, unlistedNote } from './unlisted';
 
 /** What the model was last told, as plain JSON. */
 export interface WorkspaceState extends Head {
@@ -78,10 +79,11 @@ export async function summarise(
   ]);
   const readme = readmeExcerpt(folders, files);
   const instructions = standingInstructions(folders);
+  const unlisted = unlistedNote(unlistedEntries(folders.root, '.', files));
   const sections = [
     `Project root: ${folders.root}`,
     section('Git', git),
-    section(`Files (${files.length})`, files.length > 0 ? map : 'The folder is empty.'),
+    section(`Files (${files.length})`, (files.length > 0 ? map : 'None.') + unlisted),
     ...manifestScripts(folders).map(({ path, text }) => section(`Scripts in ${path}`, text)),
     ...(readme ? [section(`Start of ${readme.path}`, readme.text)] : []),
     ...instructions.map(instructionSection),
