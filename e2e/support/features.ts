@@ -3,13 +3,9 @@ const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 export const click = (name: string) => ({ action: 'click', target: { role: 'button', name } });
 export const fill = (label: string, text: string) => ({ action: 'fill', target: { label }, text });
-/** It waits only briefly, since many of these are meant to fail. */
-export const shows = (css: string, text: string) => ({
-  action: 'expect',
-  target: { css },
-  text,
-  timeout_seconds: 0.5,
-});
+export const shows = (css: string, text: string) => ({ action: 'expect', target: { css }, text });
+/** For an expectation that is meant to fail, and whose outcome needs no request. */
+export const briefly = (step: object) => ({ ...step, timeout_seconds: 0.3 });
 
 interface Listed {
   description: string;

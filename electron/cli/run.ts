@@ -11,6 +11,7 @@ import { printSessions } from './print-sessions';
 interface RunFlags extends AgentFlags {
   prompt: string;
   resume?: string;
+  review?: boolean;
 }
 
 function sessionFor(sessions: Sessions, resume: string | undefined): Session {
@@ -24,7 +25,7 @@ function sessionFor(sessions: Sessions, resume: string | undefined): Session {
 async function run(folder: string, flags: RunFlags, context: CommandContext): Promise<CommandResult> {
   const { output, signal } = context;
   if (!flags.prompt.trim()) throw new SetupError('The prompt is empty.');
-  const project = await openForAgent(context, folder, flags, { review: false });
+  const project = await openForAgent(context, folder, flags, { review: flags.review ?? false });
   signal.throwIfAborted();
   const session = sessionFor(project.sessions, flags.resume);
   using _printing = printSessions(project.sessions, output);
@@ -47,6 +48,7 @@ export function addRunCommand(program: Command, perform: Perform): void {
     .description('give the agent one task, with no window')
     .argument('<folder>', 'the project')
     .requiredOption('--prompt <text>', 'the task')
+    .option('--review', 'have a second model judge each new check')
     .option('--resume <id>', 'go on in an earlier session; "latest" is the last one in this folder');
   withAgentFlags(command).action((folder: string, flags: RunFlags) =>
     perform(flags, (context) => run(folder, flags, context)),

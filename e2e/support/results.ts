@@ -1,0 +1,11 @@
+// Assertions on what a tool call gave the model.
+import { expect } from '@playwright/test';
+import type { Result } from './model';
+
+export function succeeds(result: Result, text = /./) {
+  expect(result).toMatchObject({ isError: false, text: expect.stringMatching(text) });
+}
+
+export function fails(result: Result, text = /./) {
+  expect(result).toMatchObject({ isError: true, text: expect.stringMatching(text) });
+}
