@@ -20,7 +20,7 @@ export function isPassing(status: FeatureStatus): boolean {
   return status === 'proven' || status === 'flaky';
 }
 
-const description = z.string().trim().min(1, 'must not be empty');
+const description = z.string('must be given, as text').trim().min(1, 'must not be empty');
 const featureId = z.union([z.string().min(1), z.number()]);
 const flag = z.union([z.boolean(), z.stringbool({ truthy: ['true'], falsy: ['false'] })], {
   error: 'must be true or false',
@@ -42,10 +42,11 @@ export type NewFeature = z.infer<typeof newFeatureSchema>;
 
 /** What a feature is known by, wherever it moves in the list. */
 export function keyOf(feature: Pick<Feature, 'id' | 'description'>): string {
-  return feature.id === undefined ? `description:${feature.description.normalize()}` : `id:${feature.id}`;
+  if (feature.id !== undefined) return `id:${feature.id}`;
+  return `description:${feature.description.normalize().replaceAll(/\s+/g, ' ')}`;
 }
 
-const version = z.literal(1, 'must be 1; a file from a newer Relevo needs that Relevo');
+const version = z.literal(1, 'must be the number 1; a higher one needs a newer Relevo');
 
 export const checkBodySchema = z.object({
   steps: stepsSchema.optional(),
@@ -97,6 +98,8 @@ export interface CheckFailure {
   flow?: string;
   /** Nothing is wrong but screenshots that are new or have changed. */
   isOnlyPictures?: boolean;
+  /** The step's place among those of the check and its flows, from 0. */
+  index?: number;
 }
 
 /** The outcome of one replay, with its evidence. */
@@ -182,4 +185,6 @@ export interface Waiting {
   displaced: Displacement[];
   /** Secrets that the settings or a check name, and that have no value. */
   missingSecrets: string[];
+  /** Check files that name no feature of the list, as after a description was changed in an editor. */
+  strayChecks: string[];
 }

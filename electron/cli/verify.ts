@@ -125,6 +125,8 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   });
   const entries = entriesOfShard(proof, shard);
   if (sandbox && !sandbox.available) output.problem(`${sandbox.explanation} The app runs without one.`);
+  for (const file of proof.waiting().strayChecks)
+    output.problem(`${file} is not replayed: its "feature" matches no description in ${FEATURE_LIST_FILE}.`);
   // Emptied first: a path that cannot be written shows at once, and a stopped run leaves no stale report.
   if (junit) writeJunit(junit, name, []);
 

@@ -60,6 +60,7 @@ export class Proof implements AsyncDisposable {
   readonly app = {
     url: (): string | undefined => this.#parts.host.main.url,
     expand: (steps: Step[]): Step[] => {
+      this.#parts.host.main.data?.noteUseByHand();
       const usesFlows = steps.some(({ action }) => action === 'use');
       const plain = usesFlows ? inlineFlows(steps, this.#parts.files.read()).map(({ step }) => step) : steps;
       const fill = placeholderFiller((name) => this.secrets.valueOf(name));
@@ -148,6 +149,11 @@ export class Proof implements AsyncDisposable {
     return exportSuite(this.#parts, options);
   }
 
+  /** For a caller that has shown the warning itself. */
+  noteWarned(): Promise<void> {
+    return this.#parts.stage.noteWarned();
+  }
+
   detailOf(key: string): Promise<FeatureDetail> {
     return detailOf(key, this.#parts);
   }
@@ -177,7 +183,12 @@ export class Proof implements AsyncDisposable {
     ];
     const known = named.length > 0 ? this.secrets.all() : {};
     const missingSecrets = [...new Set(named)].filter((name) => !Object.hasOwn(known, name));
-    return { proposed: ledger.state.proposed, displaced: displaced.list(), missingSecrets };
+    return {
+      proposed: ledger.state.proposed,
+      displaced: displaced.list(),
+      missingSecrets,
+      strayChecks: files.strayChecks,
+    };
   }
 
   /** Dispose of this before the shell: a last look undoes what the agent's background processes did. */

@@ -5,6 +5,7 @@ import { findNodeAtLocation, parse, type ParseError, parseTree, printParseErrorC
 import type { z } from 'zod';
 import { SetupError } from '../support/setup-error';
 
+const MAX_QUOTED_CHARACTERS = 20;
 const AS_PEOPLE_SAVE_IT = { allowTrailingComma: true };
 
 function lineAt(text: string, offset: number): number {
@@ -20,7 +21,9 @@ export function parseJsonText<Value>(source: string, schema: z.ZodType<Value>, n
   const [fault] = faults;
   if (fault) {
     const cause = printParseErrorCode(fault.error).replaceAll(/\B[A-Z]/g, ' $&');
-    throw new SetupError(`${name}:${lineAt(text, fault.offset)}: not valid JSON (${cause.toLowerCase()}).`);
+    const found = text.slice(fault.offset, fault.offset + Math.min(fault.length, MAX_QUOTED_CHARACTERS));
+    const detail = text.trim() ? `${cause.toLowerCase()}${found && ` at ${found}`}` : 'the file is empty';
+    throw new SetupError(`${name}:${lineAt(text, fault.offset)}: not valid JSON (${detail}).`);
   }
 
   const result = schema.safeParse(value);
@@ -39,7 +42,11 @@ export function readJsonFile<Value>(file: string, schema: z.ZodType<Value>, name
   return fs.existsSync(file) ? parseJsonText(fs.readFileSync(file, 'utf8'), schema, name) : undefined;
 }
 
-export function writeJsonFile(file: string, value: unknown, options: { mode?: number } = {}): void {
+export function writeJsonFile(
+  file: string,
+  value: unknown,
+  options: { mode?: number; fsync?: boolean } = {},
+): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, `${JSON.stringify(value, null, 2)}\n`, options);
 }

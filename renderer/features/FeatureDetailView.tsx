@@ -7,6 +7,7 @@ import {
   Ellipsis,
   Pencil,
   Play,
+  RotateCcw,
   Trash2,
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -15,7 +16,6 @@ import { invoke, useQuery } from '../state/bridge';
 import {
   Badge,
   Button,
-  Dialog,
   IconButton,
   Menu,
   MenuItem,
@@ -25,6 +25,7 @@ import {
   Toolbar,
   VisibleText,
 } from '../ui';
+import { Confirmation } from './Confirmation';
 import { FeatureDialog } from './FeatureDialog';
 import { FeatureEvidence } from './FeatureEvidence';
 import { STATUSES } from './status';
@@ -48,9 +49,10 @@ export function FeatureDetailView(props: FeatureDetailViewProps): ReactNode {
   const { project, row, total, version, isReplaying, onOpen, onReplay } = props;
   const { key, number, status } = row;
   const { data: detail, error } = useQuery('features.detail', { project, key }, version);
-  const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const [dialog, setDialog] = useState<'edit' | 'reopen' | 'remove'>();
   const close = () => setDialog(undefined);
   const hasSteps = detail?.check?.steps !== undefined;
+  const checkGoes = detail?.checkPath ? ', and its check is deleted' : '';
   const moves = [
     { label: 'Move to the top', icon: ArrowUpToLine, to: 1 },
     { label: 'Move up', icon: ArrowUp, to: Math.max(1, number - 1) },
@@ -85,6 +87,11 @@ export function FeatureDetailView(props: FeatureDetailViewProps): ReactNode {
             </MenuItem>
           ))}
           <MenuSeparator />
+          {(detail?.checkPath || detail?.feature.passes) && (
+            <MenuItem icon={RotateCcw} onSelect={() => setDialog('reopen')}>
+              Mark as failing…
+            </MenuItem>
+          )}
           <MenuItem danger icon={Trash2} onSelect={() => setDialog('remove')}>
             Remove…
           </MenuItem>
@@ -105,19 +112,23 @@ export function FeatureDetailView(props: FeatureDetailViewProps): ReactNode {
           onSaved={onOpen}
         />
       )}
-      {dialog === 'remove' && (
-        <Dialog
-          title="Remove this feature?"
-          description={`“${row.description}” leaves the list${detail?.checkPath ? ', and its check is deleted' : ''}.`}
+      {dialog === 'reopen' && (
+        <Confirmation
+          title="Mark this feature as failing?"
+          description={`The agent will have to prove “${row.description}” anew${checkGoes}. Edit its steps to say what is wrong.`}
+          action="Mark as failing"
+          onAgree={() => invoke('features.reopen', { project, key })}
           onClose={close}
-          footer={
-            <>
-              <Button onClick={close}>Cancel</Button>
-              <Button variant="danger" onClick={() => void invoke('features.remove', { project, key })}>
-                Remove
-              </Button>
-            </>
-          }
+        />
+      )}
+      {dialog === 'remove' && (
+        <Confirmation
+          title="Remove this feature?"
+          description={`“${row.description}” leaves the list${checkGoes}.`}
+          action="Remove"
+          isDanger
+          onAgree={() => invoke('features.remove', { project, key })}
+          onClose={close}
         />
       )}
     </div>

@@ -8,12 +8,12 @@ import {
   Button,
   CodeBlock,
   DiffView,
+  Filmstrip,
   Fold,
   formatCost,
   formatCount,
   formatTimeAgo,
   Notice,
-  Picture,
   Spinner,
   type Tone,
   VisibleText,
@@ -41,9 +41,7 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
       <Troubles {...props} />
       {pictured && pictured.frames.length > 0 && (
         <Section title={pictured === latest ? 'Last replay' : 'When it was proven'}>
-          {pictured.frames.map(
-            ({ picture, caption }, index) => picture && <Picture key={index} id={picture} label={caption} />,
-          )}
+          <Filmstrip key={pictured.at} frames={pictured.frames} />
         </Section>
       )}
       {feature.steps.length > 0 && (

@@ -13,7 +13,7 @@ interface WaitingNoticesProps {
 
 /** What only the user can settle. */
 export function WaitingNotices({ project, waiting, onOpenSecrets }: WaitingNoticesProps): ReactNode {
-  const { proposed, displaced, missingSecrets } = waiting;
+  const { proposed, displaced, missingSecrets, strayChecks } = waiting;
   const [shown, setShown] = useState<'proposed' | Displacement>();
   const [newest] = displaced;
   const close = () => setShown(undefined);
@@ -41,6 +41,13 @@ export function WaitingNotices({ project, waiting, onOpenSecrets }: WaitingNotic
       {missingSecrets.length > 0 && (
         <Notice tone="accent" icon={KeyRound} actions={button('Set secrets', onOpenSecrets)}>
           The app needs {missingSecrets.join(', ')}.
+        </Notice>
+      )}
+      {strayChecks.length > 0 && (
+        <Notice tone="warning">
+          No feature matches {strayChecks[0]}
+          {strayChecks.length > 1 && ` and ${formatCount(strayChecks.length - 1, 'other check')}`}. Make its
+          “feature” a description in the list, or delete the file.
         </Notice>
       )}
       {shown === 'proposed' && proposed.length > 0 && (

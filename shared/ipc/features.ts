@@ -67,6 +67,8 @@ export const featureCommands = {
   /** `to` is the new index. */
   'features.move': command({ project, key, to: z.int().min(0) }),
   'features.remove': command({ project, key }),
+  /** Makes the feature failing again, and deletes its check. */
+  'features.reopen': command({ project, key }),
   'features.unpark': command({ project, key }),
   /** Replays one feature's check in the visible browser or, with no `key`, every saved check out of sight. */
   'features.replay': command({ project, key: key.optional() }).returns<

@@ -26,7 +26,7 @@ function overviewOf(proof: Proof): FeatureOverview {
     if (!(error instanceof SetupError)) throw error;
     return {
       rows: [],
-      waiting: { proposed: [], displaced: [], missingSecrets: [] },
+      waiting: { proposed: [], displaced: [], missingSecrets: [], strayChecks: [] },
       owesWarning: false,
       fault: error.message,
     };
@@ -51,6 +51,8 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
     const { signal } = running.stop;
     replays.set(project, running);
     try {
+      // The pane has asked first.
+      await proof.noteWarned();
       const { outcomes } = await proof.replayAll({
         signal,
         entries,
@@ -92,6 +94,7 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       },
       'features.move': ({ project, key, to }) => proofOf(project).userEdits.move(key, to),
       'features.remove': ({ project, key }) => proofOf(project).userEdits.remove(key),
+      'features.reopen': ({ project, key }) => proofOf(project).userEdits.reopen(key),
       'features.unpark': ({ project, key }) => proofOf(project).features.unpark(key),
       'features.replay': ({ project, key }) => replay(project, key),
       'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),

@@ -41,6 +41,13 @@ async function listenOn(port: number): Promise<net.Server> {
   return server;
 }
 
+export function isTaken(port: number): Promise<boolean> {
+  return listenOn(port).then(
+    (server) => once(server.close(), 'close').then(() => false),
+    (error: NodeJS.ErrnoException) => error.code === 'EADDRINUSE',
+  );
+}
+
 /** Two free ports: the former ones where possible, so that an open page still finds the app. */
 export async function freePorts(former?: PortVariables): Promise<PortVariables> {
   const hold = (port = '0'): Promise<net.Server> => listenOn(Number(port)).catch(() => listenOn(0));

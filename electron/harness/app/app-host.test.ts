@@ -69,6 +69,34 @@ describe('starting the app', () => {
     expect(fs.existsSync(access.env.RELEVO_DATA_DIR!)).toBe(false);
   });
 
+  it('restarts it when its data would not do for a verdict', async () => {
+    const { host } = open('exec node serve.cjs $PORT text/html');
+    async function restartsFor(need, settings = {}) {
+      const { data } = host.main;
+      await host.ensure(settings, signal, need);
+      return host.main.data !== data;
+    }
+    const write = () => fs.appendFileSync(`${host.main.data!.folder}/rows`, 'row');
+    await restartsFor('any');
+    write();
+    expect([await restartsFor('any'), await restartsFor('of_checks')]).toEqual([false, true]);
+    write();
+    host.main.data!.noteChecks();
+    expect([await restartsFor('of_checks'), await restartsFor('as_started')]).toEqual([false, true]);
+    host.main.data!.noteUseByHand();
+    expect(await restartsFor('of_checks')).toBe(true);
+
+    await restartsFor('any', { reset: 'true' });
+    write();
+    expect(await restartsFor('as_started', { reset: 'true' })).toBe(false);
+  });
+
+  it('names Windows line endings in the script', async () => {
+    await expect(open('set -e\r\nexec node serve.cjs $PORT text/html\r\n').ensure()).rejects.toThrow(
+      'Save it with LF',
+    );
+  });
+
   it('waits for both servers of a script that ignores $PORT and exits, and takes over from the agent’s', async () => {
     const { shell, host, ensure, api, web } = await quickstart();
     const start = (command: string) => shell.start({ command, owner: 'agent', confined: confinesCommands });
@@ -78,7 +106,11 @@ describe('starting the app', () => {
     expect((await ensure()).stopped).toEqual([server.id]);
     expect([host.main.url, other.isAlive]).toEqual([`http://127.0.0.1:${web}/`, true]);
     expect(await read(`http://127.0.0.1:${api}`)).toBe('one,1,t0ken');
-    expect(await host.startWorkers(1, {}, signal)).toEqual([]);
+    await using workers = host.startWorkers(1, {});
+    await expect
+      .poll(() => shell.processes().find(({ label }) => label === 'app 2')?.isAlive, { timeout: 20_000 })
+      .toBe(false);
+    expect(workers.servers).toEqual([]);
     await host.main.stop();
     expect(await shell.listenersOn(Number(api))).toEqual([]);
   });

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AppSettings } from '#shared/features';
-import { AppFailure } from './app-failure';
+import type { DataNeed } from './app-data';
 import { type AppParts, AppServer, startCommandOf } from './app-server';
 import { startServices } from './services';
 import type { Trees } from './trees';
+import { Workers } from './workers';
 
 /** Keeps the app running on the project's present code. */
 export class AppHost {
@@ -19,13 +20,18 @@ export class AppHost {
   }
 
   /** Starts the app anew unless it is up and nothing has changed. Gives the checkpoint that it runs. */
-  async ensure(settings: AppSettings, signal: AbortSignal): Promise<{ tree: string; stopped: number[] }> {
+  async ensure(
+    settings: AppSettings,
+    signal: AbortSignal,
+    data: DataNeed = 'any',
+  ): Promise<{ tree: string; stopped: number[] }> {
     const { trees, root } = this.#parts;
     const surroundings = this.#surroundings(settings);
     const tree = await trees.current();
     const former = this.#startedFrom;
     const isCurrent = former?.surroundings === surroundings && (await trees.holdSameApp(former.tree, tree));
-    if (isCurrent && (await this.main.isUp())) {
+    const hasFitData = Boolean(settings.reset) || this.main.data?.meets(data);
+    if (isCurrent && hasFitData && (await this.main.isUp())) {
       this.#startedFrom = { tree, surroundings };
       return { tree, stopped: [] };
     }
@@ -41,21 +47,8 @@ export class AppHost {
     return { tree: this.#startedFrom.tree, stopped };
   }
 
-  /** Further copies of the running app. An app with fixed ports cannot run twice, and gets none. */
-  async startWorkers(count: number, settings: AppSettings, signal: AbortSignal): Promise<AppServer[]> {
-    const workers: AppServer[] = [];
-    try {
-      while (workers.length < count) {
-        const worker = new AppServer(this.#parts, `app ${workers.length + 2}`);
-        await worker.restart(settings, signal);
-        workers.push(worker);
-      }
-    } catch (error) {
-      if (error instanceof AppFailure) return workers;
-      await Promise.all(workers.map((worker) => worker.stop()));
-      throw error;
-    }
-    return workers;
+  startWorkers(count: number, settings: AppSettings): Workers {
+    return new Workers(this.#parts, count, settings);
   }
 
   /** What the app depends on and checkpoints leave out. */

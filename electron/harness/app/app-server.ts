@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { AppSettings } from '#shared/features';
 import type { Shell } from '../../shell/shell';
 import type { ShellProcess } from '../../shell/shell-process';
 import { freePorts, type PortVariables } from './addresses';
+import { AppData } from './app-data';
 import { AppFailure } from './app-failure';
 import { type Commands, describeEnding } from './commands';
 import type { Secrets } from './secrets';
@@ -29,13 +29,13 @@ export function startCommandOf(settings: AppSettings, root: string): string | un
 export class AppServer {
   /** The front page, while the app runs. */
   url?: string;
+  data?: AppData;
   ports: PortVariables = { PORT: '0', PORT_2: '0' };
   readonly #parts: AppParts;
   readonly #label: string;
   #settings: AppSettings = {};
   #script?: ShellProcess;
   #listening?: number[];
-  #dataFolder?: string;
 
   constructor(parts: AppParts, label: string) {
     this.#parts = parts;
@@ -44,10 +44,10 @@ export class AppServer {
 
   /** What a command needs to reach this copy and its data. It holds no secret. */
   get access(): { env: Record<string, string>; writable: string[] } {
-    const env = { ...this.ports, RELEVO_CHECK: '1', RELEVO_DATA_DIR: this.#dataFolder ?? '' };
+    const env = { ...this.ports, RELEVO_CHECK: '1', RELEVO_DATA_DIR: this.data?.folder ?? '' };
     return {
       env: this.url ? { ...env, RELEVO_APP_URL: this.url } : env,
-      writable: this.#dataFolder ? [this.#dataFolder] : [],
+      writable: this.data ? [this.data.folder] : [],
     };
   }
 
@@ -56,12 +56,13 @@ export class AppServer {
     await this.stop();
     this.#settings = settings;
     this.ports = await freePorts(this.ports);
-    this.#dataFolder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'relevo-app-data-')));
+    this.data = new AppData();
     try {
       const command = startCommandOf(settings, this.#parts.root);
       const started = command ? await this.#launch(command, signal) : { url: undefined, listening: [] };
       this.url = started.url;
       this.#listening = started.listening;
+      this.data.noteStart();
     } catch (error) {
       await this.stop();
       throw error;
@@ -95,10 +96,10 @@ export class AppServer {
   }
 
   async stop(): Promise<void> {
-    const [script, dataFolder] = [this.#script, this.#dataFolder];
-    this.#script = this.#listening = this.#dataFolder = this.url = undefined;
+    const [script, data] = [this.#script, this.data];
+    this.#script = this.#listening = this.data = this.url = undefined;
     await script?.stop();
-    if (dataFolder) await fs.promises.rm(dataFolder, { recursive: true, force: true, maxRetries: 3 });
+    await data?.remove();
   }
 
   #own(): AppServer['access'] {
@@ -118,6 +119,13 @@ export class AppServer {
       );
     }
     const source = settings.start || fs.readFileSync(file, 'utf8');
+    // Git's bash on Windows is the only one that takes them.
+    if (!settings.start && source.includes('\r\n') && process.platform !== 'win32') {
+      throw new AppFailure(
+        'broken',
+        `${START_SCRIPT} has Windows line endings, which bash cannot run. Save it with LF.`,
+      );
+    }
     const expectsSecondServer = /^[^#\n]*PORT_2/m.test(source);
     const script = (this.#script = await commands.start({ command, label: this.#label, ...this.#own() }));
     return new Startup({

@@ -6,6 +6,7 @@ import type { Shell } from '../../shell/shell';
 import type { ShellProcess } from '../../shell/shell-process';
 import {
   isLoopback,
+  isTaken,
   portOf,
   portsReportedBusy,
   type PortVariables,
@@ -36,6 +37,7 @@ export class Startup {
   readonly #options: Options;
   readonly #startedAt = Date.now();
   #lastNewsAt = Date.now();
+  #exitCode?: number;
   #output = '';
   #owned: number[] = [];
 
@@ -48,7 +50,8 @@ export class Startup {
     for (; ; await sleep(POLL_MS, undefined, { signal: this.#options.signal })) {
       await this.#look();
       await this.#refuseStrangers();
-      const { exitCode, command } = this.#options.script;
+      const { command } = this.#options.script;
+      const exitCode = this.#exitCode;
       if (exitCode) throw this.#broken(`\`${command}\` exited with code ${exitCode}.`);
       const ready = await this.#readiness();
       if (ready) return { url: ready.url?.href, listening: this.#owned };
@@ -58,6 +61,8 @@ export class Startup {
 
   async #look(): Promise<void> {
     const { shell, script } = this.#options;
+    // Read first, so that the output of a script that has ended is complete.
+    this.#exitCode = script.exitCode;
     const [output, owned] = [await script.recentText(), await shell.listeningPorts(script)];
     // Once a server is up its log may never rest, if only because it lists these probes.
     const isNews = owned.length !== this.#owned.length || (owned.length === 0 && output !== this.#output);
@@ -89,12 +94,18 @@ export class Startup {
     const others = [...front, ...this.#configured(settings.ready ?? [])];
     // What `services` started is not Relevo's child, and may be printed or waited for.
     const own = settings.services ? this.#configured([settings.url]) : others;
-    for (const port of new Set([...own.map(portOf), ...portsReportedBusy(this.#output)])) {
-      const stranger = (await shell.listenersOn(port)).find(({ startedBy }) => startedBy?.id !== script.id);
-      if (!stranger) continue;
+    const busy = portsReportedBusy(this.#output);
+    for (const port of new Set([...own.map(portOf), ...busy])) {
+      const holders = await shell.listenersOn(port);
+      const stranger = holders.find(({ startedBy }) => startedBy?.id !== script.id);
+      const isHidden = holders.length === 0 && busy.includes(port) && (await isTaken(port));
+      if (!stranger && !isHidden) continue;
+      const holder = stranger
+        ? `process ${stranger.pid} (${stranger.command})`
+        : 'a process of another user, or a container';
       throw new AppFailure(
         'stranger',
-        `Port ${port} is held by process ${stranger.pid} (${stranger.command}), which Relevo did not start for this app. ` +
+        `Port ${port} is held by ${holder}, which Relevo did not start for this app. ` +
           'The user has to stop it, unless the app can listen on $PORT instead.',
       );
     }
@@ -115,7 +126,7 @@ export class Startup {
     if (settings.pages !== false) return this.#findFrontPage();
     const [url] = this.#candidates();
     if (url) return { url };
-    const hasEnded = script.exitCode === 0 && !script.isAlive;
+    const hasEnded = this.#exitCode === 0 && !script.isAlive;
     return hasEnded || this.#restedFor(LATECOMER_MS) ? {} : undefined;
   }
 
@@ -143,11 +154,11 @@ export class Startup {
 
   /** An API's port answers too, so a real page is preferred for as long as one may still come. */
   async #findFrontPage(): Promise<{ url: URL } | undefined> {
-    const { script, ports, signal } = this.#options;
+    const { ports, signal } = this.#options;
     let fallback: URL | undefined;
     for (const url of this.#candidates()) {
       const answer = await probe(url, signal);
-      const isCertain = url.port === ports.PORT || script.exitCode === 0 || this.#restedFor(GUESS_AFTER_MS);
+      const isCertain = url.port === ports.PORT || this.#exitCode === 0 || this.#restedFor(GUESS_AFTER_MS);
       if (answer === 'page') return isCertain ? { url } : undefined;
       if (answer !== 'none') fallback ??= url;
     }
@@ -157,7 +168,7 @@ export class Startup {
 
   #isHopeless(): boolean {
     const { script } = this.#options;
-    if (script.exitCode !== undefined && !script.isAlive) return true;
+    if (this.#exitCode !== undefined && !script.isAlive) return true;
     return this.#restedFor(GIVE_UP_AFTER_SILENCE_MS) || Date.now() - this.#startedAt > GIVE_UP_AFTER_MS;
   }
 

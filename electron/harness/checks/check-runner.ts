@@ -153,5 +153,10 @@ function failureOf(replay: Replay, plan: PlannedStep[], knownErrors: string[]): 
   const message = [replay.failure?.message, ...faults].filter(Boolean).join('\n');
   if (!replay.failure && faults.length === 0) return undefined;
   const planned = replay.failure && plan[replay.failure.index];
-  return { message, step: planned && describeStep(planned.step), flow: planned?.flow };
+  return {
+    message,
+    step: planned && describeStep(planned.step),
+    flow: planned?.flow,
+    index: replay.failure?.index,
+  };
 }

@@ -2,6 +2,7 @@ import type { CheckFailure } from '#shared/features';
 
 const MAX_GROUPS_TOLD = 12;
 const MAX_FEATURES_TOLD = 8;
+const FIRST_STEP_FAILURES_TO_ADVISE = 3;
 
 interface Named {
   key: string;
@@ -53,7 +54,13 @@ export function describeGroups(groups: FailureGroup[]): string {
     return lines.filter(Boolean).join('\n');
   });
   const untold = groups.slice(MAX_GROUPS_TOLD).flatMap((group) => group.features.map(({ number }) => number));
-  return [...told, ...(untold.length > 0 ? [`Also failing: features ${untold.join(', ')}.`] : [])].join(
-    '\n\n',
-  );
+  const atFirstStep = groups.filter(({ failure }) => failure.index === 0 && !failure.flow);
+  return [
+    ...told,
+    untold.length > 0 && `Also failing: features ${untold.join(', ')}.`,
+    atFirstStep.length >= FIRST_STEP_FAILURES_TO_ADVISE &&
+      'Many fail at their first step, so look at the front page. If it now asks for a login or the like, save the way past that as the flow "setup".',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

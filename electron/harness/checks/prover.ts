@@ -145,29 +145,32 @@ export class Prover {
   #try(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<Trial> {
     const { stage, runner, host, files, root } = this.#parts;
     const isSaved = checkDigest(check) === checkDigest(entry.saved?.check ?? {});
-    return stage.use({ signal: call.signal, replays: true }, async (scene, signal) => {
-      const options = {
-        files: files.read(),
-        server: host.main,
-        signal,
-        frames: true,
-        allowsOutside: askingFor(call),
-      };
-      const scripts = check.command ? scriptsNamedBy(check.command, root) : {};
-      await runner.refuseIfVacuous(check, options);
-      let verdict = await runner.run(check, options);
-      if (
-        verdict.failure &&
-        isSaved &&
-        hasBeenProven(entry) &&
-        entry.status !== 'regressed' &&
-        (await host.main.isUp())
-      ) {
-        const second = await runner.run(check, options);
-        verdict = second.failure ? second : { ...second, flake: verdict.failure };
-      }
-      return { entry, check, isSaved, scene, scripts, verdict: { ...verdict, commit: scene.commit } };
-    });
+    return stage.use(
+      { signal: call.signal, replays: true, ofSavedChecks: isSaved },
+      async (scene, signal) => {
+        const options = {
+          files: files.read(),
+          server: host.main,
+          signal,
+          frames: true,
+          allowsOutside: askingFor(call),
+        };
+        const scripts = check.command ? scriptsNamedBy(check.command, root) : {};
+        await runner.refuseIfVacuous(check, options);
+        let verdict = await runner.run(check, options);
+        if (
+          verdict.failure &&
+          isSaved &&
+          hasBeenProven(entry) &&
+          entry.status !== 'regressed' &&
+          (await host.main.isUp())
+        ) {
+          const second = await runner.run(check, options);
+          verdict = second.failure ? second : { ...second, flake: verdict.failure };
+        }
+        return { entry, check, isSaved, scene, scripts, verdict: { ...verdict, commit: scene.commit } };
+      },
+    );
   }
 
   /** A new check needs the reviewer, if there is one. A change to what was accepted needs the reviewer or the user. */

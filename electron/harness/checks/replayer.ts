@@ -1,21 +1,24 @@
 import { errorMessage } from '#shared/error-message';
-import { type CheckBody, SETUP_FLOW, type Verdict } from '#shared/features';
+import { type CheckBody, type Verdict } from '#shared/features';
 import { AppFailure } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import type { AppServer } from '../app/app-server';
 import type { Trees } from '../app/trees';
 import { checkDigest, type FeatureEntry } from '../features/entries';
 import type { FeatureBook, Outcome } from '../features/feature-book';
+import type { ProjectFiles } from '../files/project-files';
 import type { ProtectedFiles } from '../files/protected-files';
 import type { Ledger } from '../state/ledger';
 import { type CheckRunner, type RunOptions, verdictOf } from './check-runner';
+import { planCheck, type PlannedStep } from './expand';
 import { type FailureGroup, groupFailures } from './failure-groups';
 import { refuseUnfitCheck } from './rules';
+import { Schedule } from './schedule';
 import { changedScripts, scriptsNamedBy } from './scripts';
 import type { Scene, Stage } from './stage';
 
-/** After so many checks in a row have failed twice at one step of the setup flow, the rest would too. */
-const SETUP_FAILURES_TO_CONCLUDE = 3;
+/** Asking the system who holds a port takes as long as a short check, so it is not done before every one. */
+const OWNER_CONFIRMED_FOR_MS = 2000;
 
 interface Parts {
   root: string;
@@ -40,6 +43,8 @@ export interface ReplayOptions {
   asItIs?: boolean;
   /** In the visible browser, at the user's pace. */
   watch?: boolean;
+  /** Leaves the rest as they were, once this many checks in a row have failed twice. */
+  giveUpAfter?: number;
   onProgress?(progress: { done: number; total: number; outcome?: Outcome }): void;
 }
 
@@ -47,6 +52,8 @@ export interface ReplayReport {
   /** Each `entry` has the status from before the replay. */
   outcomes: Outcome[];
   skipped: number;
+  /** Keys of those that `giveUpAfter` left with no new verdict. */
+  unreplayed: ReadonlySet<string>;
   failures: FailureGroup[];
 }
 
@@ -58,6 +65,7 @@ export function hasBeenProven({ saved, feature, record, status }: FeatureEntry):
 /** Replays saved checks, with no model. */
 export class Replayer {
   readonly #parts: Parts;
+  readonly #confirmedAt = new WeakMap<AppServer, number>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -71,22 +79,32 @@ export class Replayer {
     const outcomes: Outcome[] = [];
     if (due.length > 0) {
       options.onProgress?.({ done: 0, total: due.length });
-      await stage.use({ signal: options.signal, replays: true }, async (scene, signal) => {
-        try {
-          await this.#replayEach(due, scene, { ...options, signal }, (outcome) => {
-            outcomes.push(outcome);
-            options.onProgress?.({ done: outcomes.length, total: due.length, outcome });
-          });
-        } finally {
-          await book.record(outcomes, scene.tree, !options.asItIs);
-        }
-      });
+      await stage.use(
+        { signal: options.signal, replays: true, ofSavedChecks: true },
+        async (scene, signal) => {
+          try {
+            await this.#replayEach(due, scene, { ...options, signal }, (outcome) => {
+              outcomes.push(outcome);
+              options.onProgress?.({ done: outcomes.length, total: due.length, outcome });
+            });
+          } finally {
+            await book.record(outcomes, scene.tree, !options.asItIs);
+          }
+        },
+      );
     }
     outcomes.sort((a, b) => a.entry.number - b.entry.number);
     const failed = outcomes.flatMap(({ entry, verdict: { failure } }) =>
       failure ? [{ entry, failure }] : [],
     );
-    return { outcomes, skipped: chosen.length - due.length, failures: groupFailures(failed) };
+    return {
+      outcomes,
+      skipped: chosen.length - due.length,
+      unreplayed: new Set(due.map(({ key }) => key)).difference(
+        new Set(outcomes.map(({ entry }) => entry.key)),
+      ),
+      failures: groupFailures(failed),
+    };
   }
 
   async #withoutUnchanged(entries: FeatureEntry[]): Promise<FeatureEntry[]> {
@@ -105,54 +123,52 @@ export class Replayer {
     options: ReplayOptions,
     report: (outcome: Outcome) => void,
   ): Promise<void> {
-    const { host, files } = this.#parts;
-    const { settings } = files.read();
-    const streak = new SetupStreak();
-    const retry = async ({ entry, verdict: first }: Outcome): Promise<void> => {
-      const second = await this.#attempt(entry, host.main, options, true);
-      streak.note(second);
-      report({ entry, verdict: { ...second, commit, flake: second.failure ? undefined : first.failure } });
-    };
-
-    const extra = options.watch ? 0 : Math.min(settings.workers ?? 1, due.length) - 1;
-    const workers = await host.startWorkers(extra, settings, options.signal);
-    const queue = due.values();
-    const toRetryAlone: Outcome[] = [];
-    const work = async (server: AppServer): Promise<void> => {
-      for (const entry of queue) {
-        const known = streak.verdictFor(entry);
-        const verdict = known ?? (await this.#attempt(entry, server, options, due.length === 1));
-        if (known || !verdict.failure || options.watch) {
-          if (!known) streak.note(verdict);
-          report({ entry, verdict: { ...verdict, commit } });
-        } else if (workers.length === 0) await retry({ entry, verdict });
-        else toRetryAlone.push({ entry, verdict });
-      }
-    };
-    const ends = await Promise.allSettled([host.main, ...workers].map(work));
-    await Promise.all(workers.map((worker) => worker.stop()));
-    for (const end of ends) if (end.status === 'rejected') throw end.reason;
-    for (const outcome of toRetryAlone) await retry(outcome);
+    const { host } = this.#parts;
+    const { signal, watch, giveUpAfter } = options;
+    const files = this.#parts.files.read();
+    const { settings } = files;
+    await using workers = host.startWorkers(Math.min(settings.workers ?? 1, due.length) - 1, settings);
+    this.#confirmedAt.set(host.main, Date.now());
+    await new Schedule<FeatureEntry, AppServer>(due, {
+      giveUpAfter,
+      servers: () => [host.main, ...workers.servers],
+      planOf: (entry) => planOf(entry, files),
+      report: (entry, verdict) => report({ entry, verdict: { ...verdict, commit } }),
+      attempt: (entry, server, isRetry) =>
+        this.#attempt(entry, options, {
+          files,
+          server,
+          signal,
+          frames: isRetry || due.length === 1,
+          watch: watch && !isRetry,
+          allowsOutside: () => Promise.resolve(true),
+        }),
+    }).run();
   }
 
-  /** A check that is refused, or that cannot be run, fails. One that brings the app down does not fail the next. */
-  async #attempt(
-    entry: FeatureEntry,
-    server: AppServer,
-    { signal, asItIs, watch }: ReplayOptions,
-    frames: boolean,
-  ): Promise<Verdict> {
+  /** A check that brings the app down does not fail the next. */
+  async #attempt(entry: FeatureEntry, { asItIs }: ReplayOptions, run: RunOptions): Promise<Verdict> {
+    if (Date.now() - (this.#confirmedAt.get(run.server) ?? 0) > OWNER_CONFIRMED_FOR_MS)
+      await this.#revive(run);
+    const verdict = await this.#judge(entry, asItIs, run);
+    if (!verdict.failure || !(await this.#revive(run))) return verdict;
+    const onRevived = await this.#judge(entry, asItIs, run);
+    if (onRevived.failure) await this.#revive(run);
+    return onRevived;
+  }
+
+  /** Gives whether the app had to be started again. */
+  async #revive({ server, files, signal }: RunOptions): Promise<boolean> {
+    const wasDown = !(await server.isUp());
+    if (wasDown) await server.restart(files.settings, signal);
+    this.#confirmedAt.set(server, Date.now());
+    return wasDown;
+  }
+
+  /** A check that is refused, or that cannot be run, fails. */
+  async #judge(entry: FeatureEntry, asItIs: boolean | undefined, options: RunOptions): Promise<Verdict> {
     const { runner } = this.#parts;
-    const files = this.#parts.files.read();
-    if (!(await server.isUp())) await server.restart(files.settings, signal);
-    const options: RunOptions = {
-      files,
-      server,
-      signal,
-      frames,
-      watch,
-      allowsOutside: () => Promise.resolve(true),
-    };
+    const { files, signal } = options;
     try {
       const check: CheckBody = entry.saved?.check ?? {};
       refuseUnfitCheck(check, entry.feature, files.settings);
@@ -179,18 +195,11 @@ function lastPassedAsSaved({ saved, record: { latest } }: FeatureEntry): boolean
   return Boolean(saved && latest?.passed && latest.check === checkDigest(saved.check));
 }
 
-/** Spares hundreds of checks from each waiting twice on a setup flow that is plainly broken. */
-class SetupStreak {
-  #verdicts: Verdict[] = [];
-
-  note(verdict: Verdict): void {
-    if (this.#verdicts.length >= SETUP_FAILURES_TO_CONCLUDE) return;
-    const sameStep = this.#verdicts.filter(({ failure }) => failure?.step === verdict.failure?.step);
-    this.#verdicts = verdict.failure?.flow === SETUP_FLOW ? [...sameStep, verdict] : [];
-  }
-
-  verdictFor({ saved }: FeatureEntry): Verdict | undefined {
-    const usesSetup = saved?.check.steps && saved.check.setup !== false;
-    return usesSetup ? this.#verdicts[SETUP_FAILURES_TO_CONCLUDE - 1] : undefined;
+/** Empty for a command, and for a check whose flows are faulty, which its replay will report. */
+function planOf({ saved }: FeatureEntry, files: ProjectFiles): PlannedStep[] {
+  try {
+    return saved?.check.steps ? planCheck(saved.check, files) : [];
+  } catch {
+    return [];
   }
 }

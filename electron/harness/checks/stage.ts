@@ -2,6 +2,7 @@ import { type AppSettings, DATA_WARNING } from '#shared/features';
 import { Emitter } from '../../support/emitter';
 import { Mutex } from '../../support/mutex';
 import { safeGit } from '../../workspace/git/safe-git';
+import type { DataNeed } from '../app/app-data';
 import { AppFailure } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import type { Secrets } from '../app/secrets';
@@ -26,6 +27,15 @@ export interface Scene {
   notes: string[];
 }
 
+interface Use {
+  signal: AbortSignal;
+  /** False for work that only needs the app started. */
+  replays: boolean;
+  /** Saved checks begin on the data of a new start, so that their verdicts can be repeated. */
+  ofSavedChecks?: boolean;
+  settings?: AppSettings;
+}
+
 /** Where replays happen: one piece of work at a time, on an app that runs the present code. */
 export class Stage {
   /** The warning about the app's data, given once, before the first replay. */
@@ -44,20 +54,22 @@ export class Stage {
     return !this.#parts.phase.isCreatedByRelevo && !this.#parts.ledger.state.warnedOfDataChanges;
   }
 
-  /** `replays` is false for work that only needs the app started. Throws an AppFailure when it does not start. */
-  use<Value>(
-    options: { signal: AbortSignal; replays: boolean; settings?: AppSettings },
-    work: (scene: Scene, signal: AbortSignal) => Promise<Value>,
-  ): Promise<Value> {
-    const { files, secrets } = this.#parts;
+  async noteWarned(): Promise<void> {
+    if (this.owesWarning) await this.#parts.ledger.update((state) => (state.warnedOfDataChanges = true));
+  }
+
+  /** Throws an AppFailure when the app does not start. */
+  use<Value>(options: Use, work: (scene: Scene, signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const { files, secrets, host } = this.#parts;
     const signal = AbortSignal.any([options.signal, this.#closing.signal]);
     return this.#turns.run(async () => {
       signal.throwIfAborted();
       try {
-        const settings = options.settings ?? files.read().settings;
-        return await files.suspect(async () =>
-          work(await this.#setScene(settings, options.replays, signal), signal),
-        );
+        return await files.suspect(async () => {
+          const value = await work(await this.#setScene({ ...options, signal }), signal);
+          if (options.replays) host.main.data?.noteChecks();
+          return value;
+        });
       } catch (error) {
         if (!(error instanceof AppFailure)) throw error;
         error.message = secrets.redactor()(error.message);
@@ -76,14 +88,15 @@ export class Stage {
     await this.stopApp();
   }
 
-  async #setScene(settings: AppSettings, replays: boolean, signal: AbortSignal): Promise<Scene> {
-    const { host, ledger, root } = this.#parts;
-    const { tree, stopped } = await host.ensure(settings, signal);
+  async #setScene({ settings, replays, ofSavedChecks, signal }: Use): Promise<Scene> {
+    const { host, files, root } = this.#parts;
+    const data: DataNeed = replays ? (ofSavedChecks ? 'as_started' : 'of_checks') : 'any';
+    const { tree, stopped } = await host.ensure(settings ?? files.read().settings, signal, data);
     const notes = stopped.map(
       (id) => `Relevo stopped your server (process ${id}) and started the app itself.`,
     );
     if (replays && host.main.url && this.owesWarning) {
-      await ledger.update((state) => (state.warnedOfDataChanges = true));
+      await this.noteWarned();
       this.warned.emit(DATA_WARNING);
       notes.push(`Warning for the user: ${DATA_WARNING}`);
     }

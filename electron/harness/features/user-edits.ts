@@ -51,16 +51,12 @@ export class UserEdits {
   }
 
   remove(key: string): Promise<void> {
-    return this.#parts.files.edit((files, state) => {
-      const writes: Writes = new Map([
-        [FEATURE_LIST_FILE, removeFeature(listText(files), indexOfKey(files, key))],
-      ]);
-      const saved = files.checks.get(key);
-      if (saved) writes.set(saved.path, undefined);
-      delete state.features[key];
-      this.#parts.evidence.remove(key);
-      return writes;
-    });
+    return this.#dropProof(key, removeFeature);
+  }
+
+  /** For a feature that does not work, whatever its check or the list says. It has to be proven anew. */
+  reopen(key: string): Promise<void> {
+    return this.#dropProof(key, (text, index) => setFields(text, new Map([[index, { passes: false }]])));
   }
 
   /** Settles features that the agent proposed, named by their descriptions. */
@@ -90,6 +86,19 @@ export class UserEdits {
     await files.edit(() => {
       const writes = takeBack ? displaced.contents(id) : undefined;
       displaced.discard(id);
+      return writes;
+    });
+  }
+
+  #dropProof(key: string, changeList: (text: string, index: number) => string): Promise<void> {
+    return this.#parts.files.edit((files, state) => {
+      const writes: Writes = new Map([
+        [FEATURE_LIST_FILE, changeList(listText(files), indexOfKey(files, key))],
+      ]);
+      const saved = files.checks.get(key);
+      if (saved) writes.set(saved.path, undefined);
+      delete state.features[key];
+      this.#parts.evidence.remove(key);
       return writes;
     });
   }

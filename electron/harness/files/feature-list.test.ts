@@ -38,7 +38,9 @@ describe('reading the list', () => {
   });
 
   it.each([
-    ['[\n{"description": "a"},\n{"description": oops}\n]', /json:3: not valid JSON/],
+    ['[\n{"description": "a"},\n{"description": oops}\n]', /json:3: not valid JSON .*at oops/],
+    ['\n', /the file is empty/],
+    ['[\n{"description": "a b"},\n{"description": "a\u00a0b"}\n]', /json:3: .*duplicate/],
     ['[\n{"description": "a",\n"passes": "maybe"}\n]', /json:3: "passes": must be true or false/],
     ['[\n{"description": "a"},\n{"description": "a "}\n]', /json:3: .*duplicate of feature 1/],
     ['[\n{"id": 1, "description": "a"},\n\n{"id": "1", "description": "b"}\n]', /json:4: .*duplicate/],
@@ -62,6 +64,7 @@ describe('reading the list', () => {
       '.relevo/checks/._x.json': '\0',
     };
     expect([...filesOf(files).checks.keys()]).toEqual(['id:1', 'id:2']);
+    expect(filesOf(files).strayChecks).toEqual(['.relevo/checks/orphan.json']);
     const twice = filesOf({ ...files, '.relevo/checks/z.json': check({ feature: 'B' }) });
     expect(() => twice.checks).toThrow(/y y\.json and .*z\.json both check "B"/);
   });

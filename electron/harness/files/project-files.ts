@@ -90,6 +90,11 @@ export class ProjectFiles {
     return (this.#checks ??= this.#matchChecks());
   }
 
+  get strayChecks(): string[] {
+    const matched = new Set(this.checks.values().map((saved) => saved.path));
+    return this.#jsonFilesIn(CHECKS_FOLDER).filter((name) => !matched.has(name));
+  }
+
   #matchChecks(): Map<string, SavedCheck> {
     const keys = new Set(this.features.map(keyOf));
     const namesakes = Map.groupBy(this.features, ({ description }) => keyOf({ description }));

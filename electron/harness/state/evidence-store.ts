@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { ProofRecord, Verdict } from '#shared/features';
 import { readJsonFile, writeJsonFile } from '../../storage/json-file';
+import { SetupError } from '../../support/setup-error';
 import { digestOf } from '../files/snapshot';
 
 export interface Evidence {
@@ -24,11 +25,21 @@ export class EvidenceStore {
   }
 
   of(key: string): Evidence {
-    return readJsonFile(this.#file(key), storedSchema)?.evidence ?? {};
+    try {
+      return readJsonFile(this.#file(key), storedSchema)?.evidence ?? {};
+    } catch (error) {
+      // A power cut can leave a file torn, and the next replay writes it anew.
+      if (error instanceof SetupError) return {};
+      throw error;
+    }
   }
 
   add(key: string, evidence: Evidence): void {
-    writeJsonFile(this.#file(key), { version: 1, evidence: { ...this.of(key), ...evidence } });
+    writeJsonFile(
+      this.#file(key),
+      { version: 1, evidence: { ...this.of(key), ...evidence } },
+      { fsync: false },
+    );
   }
 
   rename(from: string, to: string): void {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify } from 'jsonc-parser';
 import { z } from 'zod';
 import { type AppSettings, appSettingsSchema } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
@@ -13,6 +14,19 @@ function merged(current: AppSettings, changes: AppSettings): AppSettings {
   const isSet = (value: unknown): boolean => value !== '' && !isDeepStrictEqual(value, []);
   const fields = Object.entries({ ...current, ...changes }).filter(([, value]) => isSet(value));
   return appSettingsSchema.parse(Object.fromEntries(fields));
+}
+
+/** The user's comments and other fields stay. */
+function withSettings(
+  text: string | undefined,
+  settings: AppSettings,
+  changed: (keyof AppSettings)[],
+): string {
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  return changed.reduce(
+    (edited, name) => applyEdits(edited, modify(edited, [name], settings[name], { formattingOptions })),
+    text ?? toFileText({ version: 1 }),
+  );
 }
 
 /** Why only the user can agree to this change, if so. */
@@ -48,7 +62,7 @@ export function configureAppTool(parts: ToolParts): Tool {
       const changed = appSettingsSchema
         .keyof()
         .options.filter((name) => !isDeepStrictEqual(before[name], settings[name]));
-      const text = toFileText({ version: 1, ...settings });
+      const text = withSettings(current.text(SETTINGS_FILE), settings, changed);
       const patch = patchOf(SETTINGS_FILE, current.text(SETTINGS_FILE), text, WHOLE_FILE_LINES);
       const onlyNamesSecrets = isDeepStrictEqual(changed, ['secrets']);
       const needsApproval = changed.length > 0 && !onlyNamesSecrets && !phase.isSettingUp;
