@@ -11,12 +11,12 @@ export function conversationOf(page: Page) {
     box,
     log,
     button,
-    async send(text: string) {
+    send: async (text: string) => {
       await box.fill(text);
       await box.press('Enter');
     },
     /** Waits until the turn has ended with this text. */
-    async endsWith(text: string) {
+    endsWith: async (text: string) => {
       await expect(log).toContainText(text);
       await expect(button('Stop')).toBeHidden();
     },

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { _electron } from '@playwright/test';
 import { electronPath, ROOT } from '../../scripts/checkout.mjs';
 import { chromiumFlags } from '../../scripts/chromium-flags.mjs';
+import { appOf } from './photograph';
 
 export type Env = Record<string, string | undefined>;
 
@@ -50,5 +51,6 @@ export async function startWindow(args: string[], env: Env, flags: string[] = []
   app.context().on('dialog', () => {});
   const page = await app.firstWindow();
   await page.waitForLoadState();
+  appOf.set(page, app);
   return { app, page };
 }

@@ -92,7 +92,7 @@ export function FeatureRows({ project, rows, isHidden, onOpen }: FeatureRowsProp
       tabIndex={0}
       onKeyDown={onKeyDown}
     >
-      <VList ref={list} data={rows} itemSize={ROW_HEIGHT_PX} keepMounted={[chosen]} tabIndex={-1}>
+      <VList ref={list} data={rows} itemSize={ROW_HEIGHT_PX} keepMounted={[chosen]}>
         {(row, index) => (
           // oxlint-disable-next-line jsx-a11y/click-events-have-key-events -- the list box takes the keys
           <div

@@ -3,6 +3,9 @@ import type { FailureGroup } from '../checks/failure-groups';
 import { Halt } from './halt';
 import type { Stretch } from './parts';
 
+/** Each failure waits out its time limit twice, and this many say all that the model needs to hear. */
+const FAILURES_IN_A_ROW = 10;
+
 /** How the app stands, found out for no tokens. */
 export interface Inspection {
   url?: string;
@@ -18,14 +21,15 @@ export async function inspect({ project, signal, show }: Stretch, sessionId?: st
   try {
     show({ text: 'Starting the app' });
     const url = await project.proof.startApp(signal);
-    const { failures } = await project.proof.replayAll({
+    const { failures, unreplayed } = await project.proof.replayAll({
       signal,
       sessionId,
       skipUnchanged: true,
+      giveUpAfter: FAILURES_IN_A_ROW,
       onProgress: ({ done, total }) =>
         show({ text: 'Replaying the proven checks', progress: { done, total } }),
     });
-    return { url, failures, unreplayed: new Set() };
+    return { url, failures, unreplayed };
   } catch (error) {
     if (!(error instanceof AppFailure)) throw error;
     if (error.kind === 'stranger') throw new Halt('blocked', error.message);

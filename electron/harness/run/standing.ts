@@ -20,7 +20,7 @@ export interface Standing {
   regressions: FailureGroup[];
   /** The session's features that are neither proven nor parked. */
   unproven: FeatureEntry[];
-  /** Failures among those, from the replay. */
+  /** Failures among those, from the replay, but for the ones that a regression shares. */
   unmended: FailureGroup[];
   /** Whether any of the session's features is proven. */
   provedAny: boolean;
@@ -51,11 +51,13 @@ export function passedBefore({ before }: OpenSession, key: string): boolean {
 
 export function standingOf(open: OpenSession, entries: FeatureEntry[], inspection: Inspection): Standing {
   const tasks = entries.filter(({ key }) => key in open.tasks);
+  const regressions = failuresAmong(inspection, (key) => passedBefore(open, key));
+  const isTold = ({ failure }: FailureGroup): boolean => regressions.some((told) => told.failure === failure);
   return {
     fault: inspection.fault,
-    regressions: failuresAmong(inspection, (key) => passedBefore(open, key)),
+    regressions,
     unproven: tasks.filter(({ status }) => !isPassing(status) && status !== 'parked'),
-    unmended: failuresAmong(inspection, (key) => key in open.tasks),
+    unmended: failuresAmong(inspection, (key) => key in open.tasks).filter((group) => !isTold(group)),
     provedAny: tasks.some(({ status }) => isPassing(status)),
     lacksList: open.kind === 'initializer' && entries.length === 0,
   };
