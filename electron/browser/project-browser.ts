@@ -4,15 +4,14 @@ import type { Step } from '#shared/steps';
 import { Emitter } from '../support/emitter';
 import { type Replay, Replayer, type ReplayOptions } from './replayer';
 import { type CallOptions, type CallResult, SharedPage } from './shared-page';
-import { replaceRefs } from './sharing/lasting-target';
 import { Stage } from './sharing/stage';
 import { UserControls } from './sharing/user-controls';
+import { replaceRefs } from './steps/refs';
 import type { VisualResources } from './visual/resources';
 
 export type { Replay, ReplayOptions } from './replayer';
 
 interface ProjectBrowserOptions extends VisualResources {
-  projectId?: string;
   projectFolder: string;
   headless: boolean;
   paceMs: () => number;
@@ -75,6 +74,11 @@ export class ProjectBrowser {
   /** Lets the agent's steps go on after the user has touched the page. */
   handBack(): void {
     this.#shared?.handover.handBack();
+  }
+
+  /** The steps as a person can follow them, with names in place of refs. */
+  named(steps: Step[]): Step[] {
+    return steps.map((step) => this.#shared?.reader.named(step) ?? step);
   }
 
   /** Refs of the shared page become targets that hold in a later replay. */

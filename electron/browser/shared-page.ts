@@ -27,6 +27,8 @@ export interface CallOptions {
   signal: AbortSignal;
   resolveFile: (path: string) => string;
   authorize: AuthorizeOrigin;
+  /** Whether each step leaves a picture for the filmstrip. */
+  frames: boolean;
 }
 
 export interface CallResult {
@@ -47,8 +49,8 @@ export class SharedPage {
   readonly tabs: TabSet;
   readonly handover: Handover;
   readonly cookies: CookieJar;
+  readonly reader = new PageReader();
   readonly #options: SharedPageOptions;
-  readonly #reader = new PageReader();
   readonly #calls = new Mutex();
   #lastSessionId?: string;
 
@@ -77,13 +79,13 @@ export class SharedPage {
   async lastingTargetOf(ref: string): Promise<Target> {
     const inPage = async (): Promise<Target | undefined> => {
       const page = await this.tabs.active?.page;
-      const element = page && (await locate(page, { ref }));
+      const element = page && (await locate(page, { ref: this.reader.heirOf(ref) }));
       return page && element && (await element.count()) > 0 ? lastingTarget(page, element) : undefined;
     };
     const found = this.tabs.dialogs.current
       ? undefined
       : await atMost(REF_LOOKUP_LIMIT_MS, inPage().catch(ignore));
-    const target = found ?? this.#reader.nameOf(ref);
+    const target = found ?? this.reader.nameOf(ref);
     if (!target)
       throw new Error(
         `The ref ${ref} is not in the open page. Name its element by role and name, label or text.`,
@@ -96,10 +98,9 @@ export class SharedPage {
     await this.cookies[Symbol.asyncDispose]();
   }
 
-  async #run(steps: Step[], { sessionId, signal, resolveFile }: CallOptions): Promise<CallResult> {
-    const { tabs, handover } = this;
+  async #run(steps: Step[], { sessionId, signal, resolveFile, frames }: CallOptions): Promise<CallResult> {
+    const { tabs, handover, reader } = this;
     const { pictures, stage } = this.#options;
-    const reader = this.#reader;
     signal.throwIfAborted();
     await this.cookies.loaded;
     if (sessionId !== this.#lastSessionId) reader.forget();
@@ -110,7 +111,7 @@ export class SharedPage {
       signal,
       resolveFile,
       reader,
-      pictures,
+      pictures: frames ? pictures : undefined,
       visual: this.#options,
       audience: this.#audience(),
     });
@@ -137,7 +138,7 @@ export class SharedPage {
     return {
       isWatching: () => isOnStage() && stage.isWatched,
       announce: (step, signal) => {
-        caption = describeStep(step);
+        caption = describeStep(this.reader.named(step));
         return takeTurn(signal);
       },
       show: async (box, signal) => {

@@ -75,7 +75,7 @@ export class Proof implements AsyncDisposable {
       workspace.resolve(file, 'read');
     const parts = assemble(options, () => [
       ...readingTools,
-      browserTool({ browser, resolveFile, app: this.app }),
+      browserTool({ browser, resolveFile, app: this.app, frames: true }),
     ]);
     this.#parts = parts;
     this.tools = TOOLS.map((make) => make(parts));

@@ -20,7 +20,7 @@ export class ServedTools implements AsyncDisposable {
   constructor(project: Project) {
     this.#project = project;
     this.#watch = project.proof.watchOutsider();
-    this.tools = agentTools(project).filter(
+    this.tools = agentTools(project, { frames: false }).filter(
       (tool) => tool.name === 'browser' || project.proof.tools.includes(tool),
     );
   }

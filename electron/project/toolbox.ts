@@ -41,7 +41,7 @@ function guarded(tool: Tool, proof: Parts['proof']): Tool {
 }
 
 /** The same tools, in the same order, for every session: they are the start of the cached prefix. */
-export function agentTools(parts: Parts): Tool[] {
+export function agentTools(parts: Parts, { frames = true } = {}): Tool[] {
   const { workspace, permissions, shell, browser, sessions, proof } = parts;
   const reading = readingTools(parts);
   return [
@@ -52,6 +52,7 @@ export function agentTools(parts: Parts): Tool[] {
     guarded(processTool({ shell, permissions }), proof),
     browserTool({
       browser,
+      frames,
       resolveFile: (file) => workspace.resolve(file, 'read'),
       app: proof.app,
     }),

@@ -10,8 +10,9 @@ import { inScratchPage } from './scratch-page';
 
 const VIEW_LIMIT_MS = 1500;
 const UNPAINTED_LIMIT_MS = 200;
-const FRAME_SIDE_PX = 960;
-const FRAME_QUALITY = 70;
+/** Shrinking costs more time than the rest of a step, so a page of the usual size is left as it is. */
+const FRAME_SIDE_PX = 1280;
+const FRAME_QUALITY = 60;
 /** A taller page is cut into slices, since shrinking it whole would make its text unreadable. */
 const MAX_SLICES = 4;
 

@@ -56,14 +56,11 @@ async function describePage(tabs: TabSet, reader: PageReader, isRead: boolean): 
   const tab = tabs.active;
   if (!tab || (tab.url === BLANK_URL && tabs.all.length === 1 && tab.navigation.documents <= 1))
     return ['No page is open.'];
-  const { title, url, fault } = tab.info;
+  const { fault } = tab.navigation;
   const list = tabs.all.map(
     (one, index) => `${index}${one === tab ? ' (current)' : ''} ${clip(one.url, 200)}`,
   );
-  const heading = [
-    `Page: ${clip(url, 500)}${url.includes(title) ? '' : ` "${clip(title, 200)}"`}`,
-    ...(list.length > 1 ? [`Tabs: ${list.join(', ')}`] : []),
-  ];
+  const heading = [reader.heading(tab) ?? '', list.length > 1 ? `Tabs: ${list.join(', ')}` : ''];
   if (fault) return [...heading, `${fault} A goto step opens a page again.`];
   if (isRead || tabs.dialogs.current) return heading;
 
@@ -114,8 +111,7 @@ export async function writeReport({
     ...outputs.map(({ index, text }) => `${name(index)}:\n${text}`),
     ...page,
   ];
-  const done = `${steps.length === 1 ? 'The step' : `All ${steps.length} steps`} ran.`;
-  return [verdict || done, dialog && adviceOn(dialog), markUntrusted(fromPage.filter(Boolean).join('\n'))]
+  return [verdict || 'Done.', dialog && adviceOn(dialog), markUntrusted(fromPage.filter(Boolean).join('\n'))]
     .filter(Boolean)
     .join('\n');
 }

@@ -1,5 +1,5 @@
 import type { Frame, Locator, Page } from 'playwright-core';
-import type { Step, Target } from '#shared/steps';
+import type { Target } from '#shared/steps';
 import type { TargetFinder } from '../in-page/target-finder';
 import { locate } from '../steps/locate';
 import { NEW_TARGET_FINDER } from '../tabs/page-scripts';
@@ -36,19 +36,4 @@ export async function lastingTarget(page: Page, element: Locator): Promise<Targe
       return target;
   }
   return undefined;
-}
-
-/** Replaces each ref in the steps by what `resolve` gives for it. */
-export async function replaceRefs(steps: Step[], resolve: (ref: string) => Promise<Target>): Promise<Step[]> {
-  const convert = async (target: Target): Promise<Target> => {
-    if (target.ref !== undefined) return resolve(target.ref);
-    return target.within ? { ...target, within: await convert(target.within) } : target;
-  };
-  const converted = steps.map(async (step) => ({
-    ...step,
-    ...('target' in step && step.target && { target: await convert(step.target) }),
-    ...('mask' in step && step.mask && { mask: await Promise.all(step.mask.map(convert)) }),
-    ...('to' in step && { to: await convert(step.to) }),
-  }));
-  return Promise.all(converted);
 }

@@ -74,8 +74,9 @@ export class StepContext {
   async aim(target: Target): Promise<Locator> {
     const startMs = Date.now();
     const element = await locate(await this.tab.page, target);
-    // A ref names one element, which will not come back.
-    const isThere = target.ref === undefined ? await this.#appears(element) : (await element.count()) > 0;
+    // Counting is quicker than waiting. A ref names one element, which will not come back.
+    const isThere =
+      (await element.count()) > 0 || (target.ref === undefined && (await this.#appears(element)));
     if (!isThere) throw new NoMatch(target);
     this.#waitedMs += Date.now() - startMs;
     await this.pause(element);

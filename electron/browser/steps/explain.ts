@@ -3,8 +3,8 @@ import { describeTarget } from '#shared/describe-step';
 import { errorMessage } from '#shared/error-message';
 import type { Target } from '#shared/steps';
 import { clip } from '../clip';
+import { nearest } from '../reading/nearest';
 import { takeSnapshot } from '../reading/snapshot';
-import { nearest } from '../reading/snapshot-text';
 import type { Tab } from '../tabs/tab';
 import { atMost, ignore } from '../waiting';
 
@@ -28,7 +28,10 @@ export const isAmbiguity = (error: unknown): boolean => errorMessage(error).incl
 /** Playwright's message, without the names of its API and the log of its retries. */
 export function plainCause(error: unknown): string {
   const [head = '', log = ''] = stripVTControlCharacters(errorMessage(error)).split('\nCall log:');
-  const cause = head.replace(/^\w+\.\w+: (Error: )?/, '').trim();
+  const cause = head
+    .replace(/^\w+\.\w+: (Error: )?/, '')
+    .replaceAll(/\n +at (eval|UtilityScript).*/g, '')
+    .trim();
   if (isAmbiguity(error)) {
     const matches = cause.replace(
       /^[^]*? resolved to (\d+) elements:/,
@@ -58,6 +61,6 @@ export function plainCause(error: unknown): string {
 export async function explain(error: unknown, tab: Tab | undefined): Promise<string> {
   if (!(error instanceof NoMatch) || !tab) return plainCause(error);
   const snapshot = await atMost(SEARCH_LIMIT_MS, tab.page.then((page) => takeSnapshot(page)).catch(ignore));
-  const near = nearest(snapshot ?? '', error.target);
+  const near = nearest(snapshot ?? [], error.target);
   return near.length > 0 ? `${error.message} Nearest:\n${near.join('\n')}` : error.message;
 }

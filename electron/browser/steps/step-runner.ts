@@ -8,6 +8,7 @@ import { atMost, ignore } from '../waiting';
 import { ACTION_LIMIT_MS, type RunOptions, StepContext, type StepOutput } from './context';
 import { explain } from './explain';
 import { onlyLooks, perform } from './perform';
+import { mapRefs } from './refs';
 import { settle } from './settle';
 
 /** These answer, or get out, while a dialog blocks the page. */
@@ -75,7 +76,7 @@ export class StepRunner {
 
   /** Gives DIALOG_OPENED if one opened before the step could have its effect. */
   async #runStep(step: Step): Promise<StepOutput | void | typeof DIALOG_OPENED> {
-    const { tabs, signal } = this.#options;
+    const { tabs, signal, reader } = this.#options;
     const tab = tabs.current();
     const origin = originOf(tab.url);
     if (origin && !/^(goto|tab|back)$/.test(step.action))
@@ -83,7 +84,8 @@ export class StepRunner {
 
     const givenUp = new AbortController();
     const context = new StepContext(this.#options, tab, AbortSignal.any([signal, givenUp.signal]));
-    const work = perform(step, context);
+    const current = mapRefs(step, (ref, target) => ({ ...target, ref: reader?.heirOf(ref) ?? ref }));
+    const work = perform(current, context);
     try {
       const bounded = HAS_OWN_LIMIT.test(step.action) ? work : this.#withinLimit(step, work);
       const waitsForDialogs = /^(dialog|goto|reload|back)$/.test(step.action);
@@ -140,11 +142,11 @@ export class StepRunner {
   }
 
   #takeFrame(step: Step, failed: boolean): void {
-    const { tabs, pictures } = this.#options;
+    const { tabs, pictures, reader } = this.#options;
     if (!pictures) return;
     const dialog = tabs.dialogs.current;
     const frame: Frame = {
-      caption: describeStep(step),
+      caption: describeStep(reader?.named(step) ?? step),
       ...(failed && { failed }),
       ...(dialog && { dialog: dialog.message }),
     };

@@ -131,6 +131,8 @@ export class Tab {
   }
 
   readonly #onFileChooser = (chooser: FileChooser): void => {
+    // An upload step is listening too, and fills it.
+    if ((chooser.page() as unknown as NodeJS.EventEmitter).listenerCount('filechooser') > 1) return;
     const files = chooser.isMultiple() ? 'files' : 'a file';
     this.#options.journal.note(
       `A file chooser opened for ${files}. An upload step on the same target fills it.`,
