@@ -148,7 +148,7 @@ export type LiveEvent =
 export interface SessionSummary {
   id: string;
   title: string;
-  kind: 'chat' | 'build' | 'subagent' | 'review';
+  kind: 'chat' | 'build' | 'qa' | 'subagent' | 'review';
   createdAt: number;
   updatedAt: number;
   /** True when the app ended while the session was in a turn. */

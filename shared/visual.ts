@@ -32,6 +32,8 @@ export type Comparison = z.infer<typeof comparisonSchema>;
 /** A picture that the user has yet to accept or reject. */
 export interface WaitingPicture extends Comparison {
   isProvisional?: boolean;
+  /** The page still looks like this, though the user has said that it should not. */
+  isRejected?: boolean;
 }
 
 export interface AuditFault {

@@ -40,7 +40,7 @@ export async function windowInTurn(relevo, { paceMs = 0, flags = [] as string[] 
 }
 
 /** The native view in the pane. Its input comes the way that a real mouse's and keyboard's does. */
-function viewOf(app: ElectronApplication) {
+export function viewOf(app: ElectronApplication) {
   const inView = (script: string) =>
     app.evaluate(({ BrowserWindow }, body) => {
       const { contentView } = BrowserWindow.getAllWindows().find((one) => one.getTitle().includes('Relevo'))!;

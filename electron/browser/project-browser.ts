@@ -1,4 +1,4 @@
-import type { BrowserLogs, BrowserState } from '#shared/browser';
+import type { BrowserLogs, BrowserState, Size } from '#shared/browser';
 import { describeStep } from '#shared/describe-step';
 import type { Step } from '#shared/steps';
 import { Emitter } from '../support/emitter';
@@ -26,6 +26,7 @@ export class ProjectBrowser {
   readonly #options: ProjectBrowserOptions;
   readonly #replayer: Replayer;
   #shared?: SharedPage;
+  #lent?: SharedPage;
   #isReplayShown = false;
 
   constructor(options: ProjectBrowserOptions) {
@@ -33,8 +34,8 @@ export class ProjectBrowser {
     this.#replayer = new Replayer(options);
     this.stage = new Stage(options.paceMs);
     this.changed = this.stage.changed;
-    this.user = new UserControls(() => this.#page(), options.pictures);
-    this.stage.touched.on(() => this.#page().handover.takeOver());
+    this.user = new UserControls(() => this.#lent ?? this.#page(), options.pictures);
+    this.stage.touched.on(() => this.user.takeOver());
   }
 
   /** The address of the shared page, if one is open. */
@@ -48,7 +49,7 @@ export class ProjectBrowser {
   }
 
   get logs(): BrowserLogs {
-    return this.#shared?.tabs.journal.logs ?? { console: [], network: [] };
+    return (this.#lent ?? this.#shared)?.tabs.journal.logs ?? { console: [], network: [] };
   }
 
   get state(): BrowserState {
@@ -104,8 +105,26 @@ export class ProjectBrowser {
     } finally {
       this.#isReplayShown = false;
       stage.announce(undefined);
-      stage.present(this.#shared?.tabs, { acceptsInput: true });
+      this.#presentPage();
     }
+  }
+
+  /** Puts a page with empty storage in the pane, for the user alone. The agent keeps the shared one, out of sight. */
+  lendCleanPage(): { shared: SharedPage; viewport?: Size } & Disposable {
+    const lent = (this.#lent = this.#newPage({ isTemporary: true }));
+    this.#presentPage();
+    return {
+      shared: lent,
+      viewport: this.#shared?.tabs.viewport,
+      [Symbol.dispose]: () => {
+        if (this.#lent === lent) {
+          this.user.cancelPick();
+          this.#lent = undefined;
+          this.#presentPage();
+        }
+        void lent[Symbol.asyncDispose]();
+      },
+    };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -118,15 +137,25 @@ export class ProjectBrowser {
   /** A project that never opens a page pays for no profile. */
   #page(): SharedPage {
     if (this.#shared) return this.#shared;
+    this.#shared = this.#newPage({ isTemporary: false });
+    this.#presentPage();
+    return this.#shared;
+  }
+
+  #presentPage(): void {
+    if (this.#isReplayShown) return;
+    this.stage.present((this.#lent ?? this.#shared)?.tabs, { acceptsInput: true });
+    this.logsChanged.emit();
+  }
+
+  #newPage({ isTemporary }: { isTemporary: boolean }): SharedPage {
     const { stage } = this;
-    const shared = new SharedPage({ ...this.#options, stage });
-    this.#shared = shared;
+    const shared = new SharedPage({ ...this.#options, stage, isTemporary });
     shared.tabs.journal.changed.on(() => this.logsChanged.emit());
     shared.tabs.changed.on(() => {
       if (shared.handover.userHasPage && stage.tabs === shared.tabs && stage.caption !== undefined)
         stage.announce(undefined);
     });
-    if (!this.#isReplayShown) stage.present(shared.tabs, { acceptsInput: true });
     return shared;
   }
 }

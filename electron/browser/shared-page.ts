@@ -41,6 +41,8 @@ export interface CallResult {
 interface SharedPageOptions extends VisualResources {
   projectFolder: string;
   headless: boolean;
+  /** It begins with empty storage, and keeps nothing. */
+  isTemporary: boolean;
   stage: Stage;
 }
 
@@ -48,25 +50,26 @@ interface SharedPageOptions extends VisualResources {
 export class SharedPage {
   readonly tabs: TabSet;
   readonly handover: Handover;
-  readonly cookies: CookieJar;
+  readonly cookies?: CookieJar;
   readonly reader = new PageReader();
   readonly #options: SharedPageOptions;
   readonly #calls = new Mutex();
   #lastSessionId?: string;
 
   constructor(options: SharedPageOptions) {
-    const { projectFolder, headless } = options;
+    const { projectFolder, headless, isTemporary } = options;
     this.#options = options;
     // A second process on one profile silently loses its storage, and headless ones run side by side.
-    const profile = headless
-      ? session.fromPartition(`shared-${randomUUID()}`)
-      : session.fromPath(path.join(projectFolder, 'browser-profile'));
+    const profile =
+      headless || isTemporary
+        ? session.fromPartition(`shared-${randomUUID()}`)
+        : session.fromPath(path.join(projectFolder, 'browser-profile'));
     this.tabs = new TabSet({
       session: profile,
       offscreen: headless,
       downloadFolder: path.join(projectFolder, 'outputs'),
     });
-    this.cookies = new CookieJar(profile, path.join(projectFolder, 'cookies.json'));
+    if (!isTemporary) this.cookies = new CookieJar(profile, path.join(projectFolder, 'cookies.json'));
     this.handover = new Handover(this.tabs);
   }
 
@@ -95,14 +98,14 @@ export class SharedPage {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.tabs[Symbol.dispose]();
-    await this.cookies[Symbol.asyncDispose]();
+    await this.cookies?.[Symbol.asyncDispose]();
   }
 
   async #run(steps: Step[], { sessionId, signal, resolveFile, frames }: CallOptions): Promise<CallResult> {
     const { tabs, handover, reader } = this;
     const { pictures, stage } = this.#options;
     signal.throwIfAborted();
-    await this.cookies.loaded;
+    await this.cookies?.loaded;
     if (sessionId !== this.#lastSessionId) reader.forget();
     this.#lastSessionId = sessionId;
 

@@ -15,6 +15,7 @@ import { modelsArea } from './areas/models';
 import { permissionsArea } from './areas/permissions';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
+import { visualArea } from './areas/visual';
 import { signalWaitingProjects } from './attention';
 import { pushTo, serveCommands } from './ipc';
 import { installMenu } from './menu';
@@ -35,6 +36,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     browserArea(desk),
     featuresArea(desk),
     exportArea(desk),
+    visualArea(desk),
     changesArea(desk),
   ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);

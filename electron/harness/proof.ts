@@ -21,6 +21,7 @@ import type { FeatureBook } from './features/feature-book';
 import { UserEdits } from './features/user-edits';
 import { OutsiderWatch } from './files/outsider-watch';
 import { CHECKS_FOLDER, SETTINGS_FILE } from './files/project-files';
+import { VisualQa } from './qa/visual-qa';
 import type { Phase } from './state/phase';
 import { addFeaturesTool } from './tools/add-features';
 import { configureAppTool } from './tools/configure-app';
@@ -53,6 +54,7 @@ export class Proof implements AsyncDisposable {
   readonly baselines: Baselines;
   readonly secrets: Secrets;
   readonly phase: Phase;
+  readonly visual: VisualQa;
   readonly #parts: ProofParts;
   readonly #listeners = new DisposableStack();
 
@@ -73,10 +75,12 @@ export class Proof implements AsyncDisposable {
     const { browser, workspace, readingTools, checkpoints } = options;
     const resolveFile = (file: string): ReturnType<typeof workspace.resolve> =>
       workspace.resolve(file, 'read');
-    const parts = assemble(options, () => [
+    const reviewerTools = (): Tool[] => [
       ...readingTools,
       browserTool({ browser, resolveFile, app: this.app, frames: true }),
-    ]);
+    ];
+    const parts = assemble(options, reviewerTools);
+    this.visual = this.#listeners.use(new VisualQa(parts, reviewerTools, this.app.expand));
     this.#parts = parts;
     this.tools = TOOLS.map((make) => make(parts));
     this.features = parts.book;

@@ -67,7 +67,7 @@ export class SessionStore {
   }
 
   list(): SessionSummary[] {
-    const sql = `SELECT ${SUMMARY_COLUMNS} FROM sessions WHERE project = ? AND kind IN ('chat', 'build')
+    const sql = `SELECT ${SUMMARY_COLUMNS} FROM sessions WHERE project = ? AND kind IN ('chat', 'build', 'qa')
                  ORDER BY updated_at DESC, rowid DESC`;
     return this.#all<SummaryRow>(sql, [this.#project]).map(toSummary);
   }
@@ -115,7 +115,7 @@ export class SessionStore {
                  FROM event_text
                  JOIN events ON events.id = event_text.rowid
                  JOIN sessions ON sessions.id = events.session
-                 WHERE event_text MATCH ? AND project = ? AND kind IN ('chat', 'build')
+                 WHERE event_text MATCH ? AND project = ? AND kind IN ('chat', 'build', 'qa')
                  ORDER BY rank LIMIT ?`;
     return match ? this.#all<SessionHit>(sql, [match, this.#project, MAX_HITS]) : [];
   }

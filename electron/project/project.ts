@@ -175,6 +175,7 @@ export class Project implements AsyncDisposable {
       outputs: this.outputs,
       settings: () => this.settings,
       tools: () => (this.#tools ??= agentTools(this)),
+      testerRole: () => this.proof.visual.tester.role,
       beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
       redact: (text) => this.redact(text),
       warn: (message) => host.warn(message),

@@ -18,6 +18,8 @@ export interface SessionServices {
   outputs: SavedOutputs;
   settings: () => Settings;
   tools: () => Tool[];
+  /** What a session of the kind `qa` is. */
+  testerRole?: () => ChildRole;
   beforeTurn: (sessionId: string) => Promise<void>;
   /** Takes out the API key and the project's secrets. */
   redact: (text: string) => string;

@@ -43,7 +43,10 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     return summary;
   }
 
-  create({ kind = 'chat', title = UNTITLED }: { kind?: 'chat' | 'build'; title?: string } = {}): Session {
+  create({
+    kind = 'chat',
+    title = UNTITLED,
+  }: { kind?: 'chat' | 'build' | 'qa'; title?: string } = {}): Session {
     const { id } = this.#services.store.create({ kind, title });
     this.changed.emit();
     return this.#load(id);
@@ -89,7 +92,11 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   fork(id: string, beforeSeq: number): SessionSummary {
     // What the original spent on side requests is not spent again by its fork.
     const events = eventsBefore(this.get(id), beforeSeq).filter(({ type }) => type !== 'spent');
-    const fork = this.#services.store.create({ kind: 'chat', title: `${this.summary(id).title} (fork)` });
+    const { kind, title } = this.summary(id);
+    const fork = this.#services.store.create({
+      kind: kind === 'qa' ? kind : 'chat',
+      title: `${title} (fork)`,
+    });
     this.#services.store.copy(events, fork.id);
     this.changed.emit();
     return fork;
@@ -129,7 +136,8 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   }
 
   #load(id: string, child?: ChildRole): Session {
-    const session = new Session(id, this.#services, child);
+    const isTester = this.#services.store.find(id)?.kind === 'qa';
+    const session = new Session(id, this.#services, isTester ? this.#services.testerRole?.() : child);
     this.#loaded.set(id, new WeakRef(session));
     session.log.events.on((event) => {
       this.events.emit({ session: id, event });

@@ -1,21 +1,30 @@
 import type { ReactNode } from 'react';
+import { RecordButton } from '../recorder/RecordButton';
+import { RecordingBar } from '../recorder/RecordingBar';
+import { useFollowed } from '../state/followed';
 import { BrowserToolbar } from './BrowserToolbar';
 import { PageSlot } from './PageSlot';
 import { StatusBar } from './StatusBar';
 import { TabStrip } from './TabStrip';
-import { useBrowser } from './use-browser';
 import styles from './Browser.module.css';
 
 export function BrowserPane({ project }: { project: string }): ReactNode {
-  const state = useBrowser('browser.state', project);
+  const state = useFollowed('browser.state', project);
+  const recorder = useFollowed('recorder.state', project);
   if (!state) return null;
   const view = { project, state, tab: state.tabs.find(({ id }) => id === state.activeTab) };
   return (
     <div className={styles.pane} data-browser-pane>
       {state.tabs.length > 1 && <TabStrip {...view} />}
-      <BrowserToolbar {...view} />
+      <BrowserToolbar {...view}>
+        <RecordButton project={project} phase={recorder?.phase ?? 'idle'} />
+      </BrowserToolbar>
       <PageSlot {...view} />
-      <StatusBar {...view} />
+      {recorder && recorder.phase !== 'idle' ? (
+        <RecordingBar view={view} recorder={recorder} />
+      ) : (
+        <StatusBar {...view} />
+      )}
     </div>
   );
 }

@@ -5,13 +5,13 @@ import { attachToMessage } from '../state/drafts';
 import { showPane } from '../state/layout';
 import { IconButton, TextField, Toolbar, useShortcut } from '../ui';
 import { MoreMenu, ViewMenu } from './menus';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 const PICK_SHORTCUT = 'Mod+Shift+E';
 const ADDRESS_SHORTCUT = 'Mod+Shift+L';
 
-export function BrowserToolbar(view: BrowserView): ReactNode {
+export function BrowserToolbar({ children, ...view }: BrowserView & { children: ReactNode }): ReactNode {
   const { project, state, tab } = view;
   const go = (where: 'back' | 'forward' | 'reload' | 'stop') => () =>
     void invoke('browser.go', { project, where });
@@ -35,6 +35,7 @@ export function BrowserToolbar(view: BrowserView): ReactNode {
         />
         <AddressBar {...view} />
         <PickButton {...view} />
+        {children}
         <ViewMenu {...view} />
         <MoreMenu {...view} />
       </Toolbar>

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useId, useRef, useState, type ReactNode } fr
 import type { DialogInfo } from '#shared/browser';
 import { invoke } from '../state/bridge';
 import { Button, Field, TextField } from '../ui';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 const WORDS: Record<DialogInfo['kind'], { verb: string; accept: string; refuse?: string }> = {

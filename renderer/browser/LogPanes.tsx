@@ -11,8 +11,8 @@ import {
 } from '#shared/browser';
 import { invoke } from '../state/bridge';
 import { attachToMessage } from '../state/drafts';
+import { useFollowed } from '../state/followed';
 import { Badge, Button, EmptyState, IconButton, Segmented, Spacer, TextField, Toolbar } from '../ui';
-import { useBrowser } from './use-browser';
 import styles from './Logs.module.css';
 
 interface LogKind<Entry> {
@@ -69,16 +69,16 @@ const NETWORK: LogKind<NetworkEntry> = {
 };
 
 export function ConsolePane({ project }: { project: string }): ReactNode {
-  return <LogPane project={project} kind={CONSOLE} entries={useBrowser('browser.logs', project)?.console} />;
+  return <LogPane project={project} kind={CONSOLE} entries={useFollowed('browser.logs', project)?.console} />;
 }
 
 export function NetworkPane({ project }: { project: string }): ReactNode {
-  return <LogPane project={project} kind={NETWORK} entries={useBrowser('browser.logs', project)?.network} />;
+  return <LogPane project={project} kind={NETWORK} entries={useFollowed('browser.logs', project)?.network} />;
 }
 
 /** For a log's tab: how many of its entries went wrong. */
 export function FaultCount({ project, log }: { project: string; log: keyof BrowserLogs }): ReactNode {
-  const logs = useBrowser('browser.logs', project);
+  const logs = useFollowed('browser.logs', project);
   const faults =
     log === 'console' ? logs?.console.filter(isConsoleFault) : logs?.network.filter(isFailedRequest);
   return faults?.length ? <Badge tone="danger">{faults.length}</Badge> : null;

@@ -5,7 +5,7 @@ import { invoke } from '../state/bridge';
 import { useOverlayOpen } from '../state/overlays';
 import { Button, EmptyState } from '../ui';
 import { DialogCard } from './DialogCard';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 /** Undefined while the element is hidden. */

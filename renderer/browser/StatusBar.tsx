@@ -4,7 +4,7 @@ import { type BrowserState, describeSize } from '#shared/browser';
 import { useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
 import { Badge, Button, VisibleText } from '../ui';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 interface Status {

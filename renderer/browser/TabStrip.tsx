@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { invoke } from '../state/bridge';
 import { Button, Spinner } from '../ui';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 export function TabStrip({ project, state }: BrowserView): ReactNode {

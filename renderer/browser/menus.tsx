@@ -20,7 +20,7 @@ import { openSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { showToast } from '../state/toasts';
 import { IconButton, Menu, MenuItem, MenuLabel, MenuSeparator } from '../ui';
-import type { BrowserView } from './use-browser';
+import type { BrowserView } from './view';
 
 const SIZES = [
   { label: 'Fit the pane', icon: Maximize, viewport: undefined },

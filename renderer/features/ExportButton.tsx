@@ -1,9 +1,9 @@
 import { FolderOutput } from 'lucide-react';
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react';
-import { errorMessage } from '#shared/error-message';
 import type { ExportedSuite } from '#shared/ipc/export';
+import { useAttempt } from '../state/attempt';
 import { invoke } from '../state/bridge';
-import { Button, CodeBlock, Dialog, Field, IconButton, Notice, Spinner, TextField } from '../ui';
+import { Button, CodeBlock, Dialog, Field, IconButton, Notice, TextField } from '../ui';
 import styles from './Features.module.css';
 
 const COMMANDS = 'npm install\nnpx playwright install chromium\nnpx playwright test';
@@ -22,25 +22,25 @@ export function ExportButton({ project }: { project: string }): ReactNode {
 function ExportDialog({ project, onClose }: { project: string; onClose: () => void }): ReactNode {
   const form = useId();
   const [folder, setFolder] = useState('relevo-tests');
-  const [outcome, setOutcome] = useState<{ isWriting?: boolean; suite?: ExportedSuite; error?: string }>({});
-  const { isWriting, suite, error } = outcome;
+  const [suite, setSuite] = useState<ExportedSuite>();
+  const { isBusy, error, attempt } = useAttempt();
 
-  async function write(event: SubmitEvent): Promise<void> {
+  function write(event: SubmitEvent): void {
     event.preventDefault();
-    if (isWriting) return;
-    setOutcome({ isWriting: true });
-    try {
-      setOutcome({ suite: await invoke('export.write', { project, folder }) });
-    } catch (failure) {
-      setOutcome({ error: errorMessage(failure) });
-    }
+    setSuite(undefined);
+    attempt(() => invoke('export.write', { project, folder }).then(setSuite));
   }
 
   const footer = (
     <>
-      {isWriting && <Spinner label="Exporting" />}
       <Button onClick={onClose}>{suite ? 'Done' : 'Cancel'}</Button>
-      <Button variant={suite ? undefined : 'primary'} type="submit" form={form} disabled={!folder.trim()}>
+      <Button
+        variant={suite ? undefined : 'primary'}
+        type="submit"
+        form={form}
+        busy={isBusy}
+        disabled={!folder.trim()}
+      >
         {suite ? 'Export again' : 'Export'}
       </Button>
     </>
@@ -53,7 +53,7 @@ function ExportDialog({ project, onClose }: { project: string; onClose: () => vo
       onClose={onClose}
       footer={footer}
     >
-      <form id={form} className={styles.form} onSubmit={(event) => void write(event)}>
+      <form id={form} className={styles.form} onSubmit={write}>
         <Field label="Folder" hint="In this project, or a whole path." error={error}>
           <TextField mono value={folder} onChange={(event) => setFolder(event.target.value)} />
         </Field>

@@ -1,6 +1,6 @@
 import { type ReactNode, type SubmitEvent, useId, useState } from 'react';
-import { errorMessage } from '#shared/error-message';
 import type { Feature } from '#shared/features';
+import { useAttempt } from '../state/attempt';
 import { invoke } from '../state/bridge';
 import { Button, Dialog, Field, Switch, TextArea, TextField } from '../ui';
 import styles from './Features.module.css';
@@ -20,18 +20,16 @@ export function FeatureDialog({ project, existing, onClose, onSaved }: FeatureDi
   const [category, setCategory] = useState(old?.category ?? 'functional');
   const [stepsText, setStepsText] = useState<string>();
   const [browser, setBrowser] = useState(old?.browser ?? true);
-  const [error, setError] = useState<string>();
+  const { error, attempt } = useAttempt();
 
-  async function save(event: SubmitEvent): Promise<void> {
+  function save(event: SubmitEvent): void {
     event.preventDefault();
     const steps = stepsText?.split('\n').flatMap((line) => line.trim() || []) ?? old?.steps ?? [];
-    try {
+    attempt(async () => {
       const feature = { category: category.trim(), description, steps, browser };
       onSaved(await invoke('features.save', { project, key: existing?.key, feature }));
       onClose();
-    } catch (failure) {
-      setError(errorMessage(failure));
-    }
+    });
   }
 
   const footer = (
@@ -49,7 +47,7 @@ export function FeatureDialog({ project, existing, onClose, onSaved }: FeatureDi
       onClose={onClose}
       footer={footer}
     >
-      <form id={form} className={styles.form} onSubmit={(event) => void save(event)}>
+      <form id={form} className={styles.form} onSubmit={save}>
         <Field label="Description" hint="One behaviour that a user could try." error={error}>
           <TextField
             value={description}

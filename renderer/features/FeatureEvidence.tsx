@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { describeStep } from '#shared/describe-step';
 import { type CheckFailure, observationsOf } from '#shared/features';
 import type { FeatureDetail } from '#shared/ipc/features';
+import { VisualEvidence } from '../qa/VisualEvidence';
 import { invoke, useQuery } from '../state/bridge';
 import {
   Badge,
@@ -38,6 +39,7 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
   return (
     <>
       <Labels detail={props.detail} />
+      <VisualEvidence {...props} />
       <Troubles {...props} />
       {pictured && pictured.frames.length > 0 && (
         <Section title={pictured === latest ? 'Last replay' : 'When it was proven'}>

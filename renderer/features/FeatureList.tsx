@@ -1,6 +1,7 @@
 import { KeyRound, ListChecks, Play, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
+import { QaButton } from '../qa/QaButton';
 import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../ui';
 import { ExportButton } from './ExportButton';
 import { FeatureDialog } from './FeatureDialog';
@@ -77,6 +78,7 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           >
             Replay all
           </Button>
+          <QaButton project={project} inToolbar />
           <ExportButton project={project} />
           <IconButton size="sm" icon={KeyRound} label="Secrets" onClick={onOpenSecrets} />
           <IconButton size="sm" icon={Plus} label="Add a feature" onClick={() => setAdding(true)} />
@@ -87,9 +89,12 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           icon={ListChecks}
           title="No features yet"
           action={
-            <Button icon={Plus} onClick={() => setAdding(true)}>
-              Add a feature
-            </Button>
+            <>
+              <Button icon={Plus} onClick={() => setAdding(true)}>
+                Add a feature
+              </Button>
+              <QaButton project={project} />
+            </>
           }
         >
           Say what the app should do. A feature counts as done only once Relevo has replayed its check.

@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { DATA_WARNING } from '#shared/features';
 import type { FeatureOverview } from '#shared/ipc/features';
+import { QaNotices } from '../qa/QaNotices';
 import { invoke, useQuery } from '../state/bridge';
 import { Button, CodeBlock, Dialog, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
 import { FeatureDetailView } from './FeatureDetailView';
 import { FeatureList } from './FeatureList';
+import { useOpenFeature } from './open-feature';
 import { SecretsDialog } from './SecretsDialog';
 import { useFeatureVersion } from './use-features';
 import { type Replays, useReplays } from './use-replay';
@@ -15,7 +17,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
   const version = useFeatureVersion(project);
   const { data: overview, error } = useQuery('features.overview', { project }, version);
   const replays = useReplays(project);
-  const [openKey, setOpenKey] = useState<string>();
+  const [openKey, setOpenKey] = useOpenFeature(project);
   const [showsSecrets, setShowsSecrets] = useState(false);
   const [heldReplay, setHeldReplay] = useState<Parameters<Replays['start']>>();
   if (!overview)
@@ -53,7 +55,10 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
           </Notice>
         )}
         {!open && (
-          <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
+          <>
+            <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
+            {!fault && <QaNotices project={project} version={version} />}
+          </>
         )}
       </div>
       {open && (

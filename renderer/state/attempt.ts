@@ -1,4 +1,4 @@
-import { useState, useTransition } from 'react';
+import { useState } from 'react';
 import { errorMessage } from '#shared/error-message';
 
 interface Attempt {
@@ -8,18 +8,15 @@ interface Attempt {
   attempt: (work: () => Promise<unknown>) => void;
 }
 
-/** For a form that shows its own failure, and keeps what was typed. */
+/** For a form or a button that shows its own wait and failure, and keeps what was typed. */
 export function useAttempt(): Attempt {
-  const [error, setError] = useState<string>();
-  const [isBusy, start] = useTransition();
+  const [state, setState] = useState<Omit<Attempt, 'attempt'>>({ isBusy: false });
   function attempt(work: () => Promise<unknown>): void {
-    setError(undefined);
-    start(() =>
-      Promise.try(work).then(
-        () => undefined,
-        (cause: unknown) => setError(errorMessage(cause)),
-      ),
+    setState({ isBusy: true });
+    Promise.try(work).then(
+      () => setState({ isBusy: false }),
+      (error: unknown) => setState({ isBusy: false, error: errorMessage(error) }),
     );
   }
-  return { error, isBusy, attempt };
+  return { ...state, attempt };
 }

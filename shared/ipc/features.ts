@@ -11,6 +11,7 @@ import {
   type Verdict,
   type Waiting,
 } from '../features';
+import type { FaultReport } from '../recording';
 import { command, project } from './command';
 
 const key = z.string();
@@ -37,6 +38,7 @@ export interface FeatureDetail {
   proof?: ProofRecord;
   latest?: Verdict;
   objection?: string;
+  report?: FaultReport;
   parked?: string;
   attempts: number;
   costUsd: number;

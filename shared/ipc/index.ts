@@ -11,6 +11,7 @@ import { modelCommands, type ModelPushes } from './models';
 import { permissionCommands, type PermissionPushes } from './permissions';
 import { sessionCommands, type SessionPushes } from './session';
 import { terminalCommands, type TerminalPushes } from './terminal';
+import { visualCommands, type VisualPushes } from './visual';
 
 export const commands = {
   ...appCommands,
@@ -22,6 +23,7 @@ export const commands = {
   ...changesCommands,
   ...featureCommands,
   ...exportCommands,
+  ...visualCommands,
   ...longRunCommands,
 };
 
@@ -38,6 +40,7 @@ export type Pushes = AppPushes &
   BrowserPushes &
   ChangesPushes &
   FeaturePushes &
+  VisualPushes &
   LongRunPushes;
 
 /** Errors travel as data, since Electron would wrap a thrown one in text of its own. */

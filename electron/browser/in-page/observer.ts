@@ -9,8 +9,18 @@ export type Sighting =
 
 export type Observation = Sighting & { atMs: number; frameUrl?: string };
 
+interface InputReaders {
+  keyPressOf: (element: Element, event: KeyboardEvent) => string | undefined;
+  hoverOwnerOf: (element: Element) => Element | undefined;
+}
+
 /** Reports input to the page, from a world that the page cannot reach. */
-export function observe(send: (json: string) => void, finder: TargetFinder, watchesInput: boolean): void {
+export function observe(
+  send: (json: string) => void,
+  finder: TargetFinder,
+  watchesInput: boolean,
+  { keyPressOf, hoverOwnerOf }: InputReaders,
+): void {
   const CONTROLS = 'a[href],button,input,select,textarea,summary,label,[role],[onclick],[tabindex]';
   const NOT_CLICKED = 'select,option,input:is([type=checkbox],[type=radio],[type=file])';
   const frameUrl = window === top ? undefined : location.href;
@@ -63,14 +73,26 @@ export function observe(send: (json: string) => void, finder: TargetFinder, watc
   if (!watchesInput) return;
 
   on('pointerdown', () => report({ kind: 'touch' }));
-  // A click with no count comes from a key or a label, which is reported itself.
-  on('click', (element, { detail }) => detail === 1 && reportClick('click', element));
+  on('mousedown', (element, { detail }) => {
+    const owner = detail === 1 && hoverOwnerOf(element);
+    if (owner) report({ kind: 'step', step: { action: 'hover', target: targetOf(owner) } });
+  });
+  let dragged: Target | undefined;
+  on('dragstart', (element) => (dragged = targetOf(element)));
+  on('dragend', () => (dragged = undefined));
+  on(
+    'drop',
+    (element) =>
+      dragged && report({ kind: 'step', step: { action: 'drag', target: dragged, to: targetOf(element) } }),
+  );
+  // A click with no count comes from a key or a label, which is reported itself. The second is a double click.
+  on('click', (element, { detail }) => (detail === 1 || detail > 2) && reportClick('click', element));
   on('dblclick', (element) => reportClick('double_click', element));
   on('contextmenu', (element) => reportClick('right_click', element));
-  on('keydown', (_element, { key, shiftKey }) => {
-    if (/^(Enter|Escape|Tab)$/.test(key))
-      report({ kind: 'step', step: { action: 'press', key: shiftKey ? `Shift+${key}` : key } });
-    else if (!/^(Shift|Control|Alt|Meta)$/.test(key)) report({ kind: 'touch' });
+  on('keydown', (element, event) => {
+    const key = keyPressOf(element, event);
+    if (key) report({ kind: 'step', step: { action: 'press', key } });
+    else if (!/^(Shift|Control|Alt|Meta)$/.test(event.key)) report({ kind: 'touch' });
   });
   // A password stays one when the page's "show" button turns its field into text.
   new MutationObserver((changes) => {

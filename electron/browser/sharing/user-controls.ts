@@ -15,7 +15,7 @@ import { markUntrusted } from '../reading/report';
 import type { SharedPage } from '../shared-page';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
-import { pickElement, toAttachment } from './picker';
+import { type PickedElement, pickElement, toAttachment } from './picker';
 
 const MAX_QUOTED_CHARS = 12_000;
 const MAX_LABEL_CHARS = 60;
@@ -40,7 +40,7 @@ export class UserControls {
     const url = resolveTypedAddress(address, tabs.active?.url);
     handover.takeOver();
     handover.actions.add({ step: { action: 'goto', url } });
-    await cookies.loaded;
+    await cookies?.loaded;
     await tabs.current().navigate({ url });
   }
 
@@ -91,7 +91,7 @@ export class UserControls {
   }
 
   async clearStorage(): Promise<void> {
-    await this.#page().cookies.loaded;
+    await this.#page().cookies?.loaded;
     await this.#tell('cleared cookies and site data').clearStorage();
   }
 
@@ -119,8 +119,17 @@ export class UserControls {
     this.#page().tabs.active?.contents.openDevTools({ mode: 'detach' });
   }
 
+  pick(): Promise<Attachment | undefined> {
+    return this.pickFor(async (tab, picked) => {
+      const attachment = await toAttachment(tab, picked, this.#pictures);
+      return { ...attachment, text: this.#page().handover.actions.hidePasswords(attachment.text ?? '') };
+    });
+  }
+
   /** Resolves when the user has clicked an element, or with nothing when they give up. */
-  async pick(): Promise<Attachment | undefined> {
+  async pickFor<Value>(
+    read: (tab: Tab, picked: PickedElement) => Promise<Value>,
+  ): Promise<Value | undefined> {
     const { tabs, handover } = this.#page();
     const tab = tabs.active;
     if (!tab || this.#picking) return undefined;
@@ -136,8 +145,7 @@ export class UserControls {
     tabs.changed.emit();
     try {
       const picked = await pickElement(tab, picking.signal);
-      const attachment = picked && (await toAttachment(tab, picked, this.#pictures));
-      return attachment && { ...attachment, text: handover.actions.hidePasswords(attachment.text ?? '') };
+      return picked && (await read(tab, picked));
     } finally {
       subscription[Symbol.dispose]();
       this.#picking = undefined;

@@ -1,5 +1,5 @@
 import { describeDialog, type DialogAnswer, type DialogInfo } from '#shared/browser';
-import type { Emitter } from '../../support/emitter';
+import { Emitter } from '../../support/emitter';
 import { clip } from '../clip';
 import type { Journal } from './journal';
 
@@ -21,6 +21,7 @@ interface OpenDialog {
 
 /** The questions that a set of tabs is waiting on. The first answer wins. */
 export class Dialogs {
+  readonly answered = new Emitter<{ dialog: DialogInfo; answer: DialogAnswer }>();
   history: DialogRecord[] = [];
   readonly #journal: Journal;
   readonly #changed: Emitter;
@@ -66,6 +67,7 @@ export class Dialogs {
     this.#journal.note(
       `Dialog ${describeDialog(dialog.info)}: ${verdict}${answer.silence ? ', and later ones silenced' : ''}.`,
     );
+    this.answered.emit({ dialog: dialog.info, answer });
     dialog.respond(answer);
     this.#changed.emit();
     return true;

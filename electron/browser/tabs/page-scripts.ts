@@ -1,16 +1,20 @@
 import { type Observation, observe } from '../in-page/observer';
 import { trackTimers } from '../in-page/quiet';
 import { TargetFinder } from '../in-page/target-finder';
+import { hoverOwnerOf } from '../recorder/in-page/hover-owner';
+import { keyPressOf } from '../recorder/in-page/key-press';
 import type { Devtools } from './devtools';
 
 const WORLD = 'relevo';
 const BINDING = 'relevoObserved';
 
+const INPUT_READERS = `{ keyPressOf: ${keyPressOf.toString()}, hoverOwnerOf: ${hoverOwnerOf.toString()} }`;
+
 export const NEW_TARGET_FINDER = `new (${TargetFinder.toString()})()`;
 
 /** Puts Relevo's scripts in every document to come. Only the timer hook shares the page's own world. */
 export function injectPageScripts(devtools: Devtools, watchesInput: boolean, session?: string): void {
-  const observer = `(${observe.toString()})((json) => ${BINDING}(json), ${NEW_TARGET_FINDER}, ${watchesInput})`;
+  const observer = `(${observe.toString()})((json) => ${BINDING}(json), ${NEW_TARGET_FINDER}, ${watchesInput}, ${INPUT_READERS})`;
   const add = (script: object): void =>
     devtools.post('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }, session);
   devtools.post('Page.enable', {}, session);

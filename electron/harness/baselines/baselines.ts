@@ -10,6 +10,7 @@ import type { ProtectedFiles, Writes } from '../files/protected-files';
 import { recordIn } from '../state/ledger';
 import { comparisonsOf } from './mismatches';
 
+const MAX_REMEMBERED_REJECTIONS = 10;
 const PROVISIONAL = /^(.*)-\d+x\d+-\w+\.provisional\.png$/;
 
 interface Parts {
@@ -48,9 +49,10 @@ export class Baselines {
   }
 
   /** The pictures that alone keep a check from passing, if the reviewer may judge them. A user's check is the user's to change. */
-  forReviewer({ saved }: FeatureEntry, verdict: Verdict): Comparison[] {
+  forReviewer({ saved, record }: FeatureEntry, verdict: Verdict): Comparison[] {
     const mayJudge = this.#parts.reviews() && saved?.check.author !== 'user';
-    return mayJudge && verdict.failure?.isOnlyPictures ? comparisonsOf(verdict) : [];
+    const pictures = mayJudge && verdict.failure?.isOnlyPictures ? comparisonsOf(verdict) : [];
+    return pictures.some(({ after }) => record.rejectedPictures?.includes(after)) ? [] : pictures;
   }
 
   /** Before, after and difference, at a size that the model service takes. */
@@ -79,11 +81,15 @@ export class Baselines {
     return this.#parts.files.edit(() => new Map(comparisons.flatMap((one) => [...writes(one)])));
   }
 
+  remove(comparisons: Comparison[]): Promise<void> {
+    return this.#parts.files.edit(() => new Map(comparisons.map(({ file }) => [file, undefined])));
+  }
+
   /** Goes back to the approved baseline, if there is one. */
   reject(key: string, { file, after, isProvisional }: WaitingPicture): Promise<void> {
     return this.#parts.files.edit((_files, state) => {
       const record = recordIn(state, key);
-      record.pictures = record.pictures?.filter((one) => one.after !== after);
+      record.rejectedPictures = [...(record.rejectedPictures ?? []), after].slice(-MAX_REMEMBERED_REJECTIONS);
       return isProvisional ? new Map([[provisionalPath(file), undefined]]) : undefined;
     });
   }
@@ -93,7 +99,7 @@ export class Baselines {
     const provisional = this.#provisionalFiles();
     return entries.filter(
       (entry) =>
-        this.#unsettled(entry).length > 0 ||
+        this.#unsettled(entry).some(({ isRejected }) => !isRejected) ||
         provisional.some(({ name }) => namesIn(entry.saved?.check ?? entry.record.draft).includes(name)),
     );
   }
@@ -108,10 +114,11 @@ export class Baselines {
   }
 
   /** From the feature's last replay, less those that have been accepted since. */
-  #unsettled({ record }: FeatureEntry): Comparison[] {
-    return (record.pictures ?? []).filter(({ file, after }) => {
-      const picture = this.#parts.pictures.load(after);
-      return picture && !this.at(file)?.equals(picture.bytes);
+  #unsettled({ record }: FeatureEntry): WaitingPicture[] {
+    return (record.pictures ?? []).flatMap((one) => {
+      const picture = this.#parts.pictures.load(one.after);
+      const isSettled = !picture || this.at(one.file)?.equals(picture.bytes);
+      return isSettled ? [] : [{ ...one, isRejected: record.rejectedPictures?.includes(one.after) }];
     });
   }
 

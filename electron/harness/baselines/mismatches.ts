@@ -6,10 +6,6 @@ import type { Replay } from '../../browser/project-browser';
 import type { PlannedStep } from '../checks/expand';
 import type { FeatureRecord } from '../state/ledger';
 
-export const PICTURES_AWAIT_USER =
-  'Every other step passed. You cannot accept a baseline: the user does, in the Features pane, where the picture now waits. ' +
-  'If the change is a fault, mend it (match_screenshot in the browser tool shows the difference). If it is meant, say so and go on, or use park_feature.';
-
 export const comparisonsOf = ({ mismatches = [] }: Verdict): Comparison[] =>
   mismatches.flatMap(({ comparison }) => comparison ?? []);
 
@@ -56,4 +52,16 @@ export function baselineQuestion(verdict: Verdict): string {
       'Refuse if one looks broken, or has changed in a way that nothing in the project asks for.',
     ...lines,
   ].join('\n');
+}
+
+/** For the agent, when only screenshots keep its check from passing and no reviewer will judge them. */
+export function adviceOnPictures({ rejectedPictures = [] }: FeatureRecord, verdict: Verdict): string {
+  const look = 'match_screenshot in the browser tool shows the difference';
+  if (comparisonsOf(verdict).some(({ after }) => rejectedPictures.includes(after))) {
+    return `The user has seen the page look like this, and rejected it. Change it (${look}).`;
+  }
+  return (
+    'Every other step passed. You cannot accept a baseline: the user does, in the Features pane, where the picture now waits. ' +
+    `If the change is a fault, mend it (${look}). If it is meant, say so and go on, or use park_feature.`
+  );
 }

@@ -13,7 +13,7 @@ import type { AppHost } from '../app/app-host';
 import { filesThatMayFake } from '../app/fakes';
 import type { Secrets } from '../app/secrets';
 import type { Baselines } from '../baselines/baselines';
-import { notePictures, PICTURES_AWAIT_USER } from '../baselines/mismatches';
+import { adviceOnPictures, notePictures } from '../baselines/mismatches';
 import { checkDigest, type FeatureEntry, indexOfKey } from '../features/entries';
 import { type FeatureBook, noteOutcome, noteRepair, withPasses } from '../features/feature-book';
 import { patchOf } from '../files/patch';
@@ -103,7 +103,9 @@ export class Prover {
         tell(
           head,
           describeFailure(verdict.failure),
-          verdict.failure.isOnlyPictures ? PICTURES_AWAIT_USER : log && `The app's output:\n${log}`,
+          verdict.failure.isOnlyPictures
+            ? adviceOnPictures(entry.record, verdict)
+            : log && `The app's output:\n${log}`,
         ),
         display,
       );

@@ -29,7 +29,7 @@ export async function detailOf(
   { root, book, ledger, checkpoints }: Parts,
 ): Promise<FeatureDetail> {
   const { number, status, feature, saved, record } = book.byKey(key);
-  const { proof, latest, objection } = book.evidenceOf(key);
+  const { proof, latest, objection, report } = book.evidenceOf(key);
   const command = saved?.check.command;
   return {
     number,
@@ -41,6 +41,7 @@ export async function detailOf(
     proof: saved && proof,
     latest,
     objection,
+    report,
     parked: record.parked,
     attempts: record.attempts,
     costUsd: record.costUsd,

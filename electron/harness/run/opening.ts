@@ -4,6 +4,7 @@ import { clip } from '../../context/clip';
 import { shortId } from '../../workspace/git/git-facts';
 import { describeFailure, describeGroups } from '../checks/failure-groups';
 import type { FeatureEntry } from '../features/entries';
+import { describeReport } from '../recording/fault-report';
 import { describeCounts } from '../tools/list-features';
 import { shortened } from './assignment';
 import { GOAL_FILE, savedGoals } from './goal';
@@ -38,13 +39,14 @@ function describeApp({ url, fault }: Inspection): string {
 }
 
 function describeTask({ project }: Stretch, { key, number, feature, saved, record }: FeatureEntry): string {
-  const { latest, objection } = project.proof.features.evidenceOf(key);
+  const { latest, objection, report } = project.proof.features.evidenceOf(key);
   const lastTry = objection ?? (latest?.failure && describeFailure(latest.failure));
   return paragraphs(
     `**Feature ${number}: ${feature.description}**${feature.category && ` (${feature.category})`}`,
     feature.steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
     !feature.browser && 'The user lets a `command` prove this one.',
     saved && `It has a check already, in ${saved.path}. verify_feature with no steps replays it.`,
+    report && describeReport(report),
     record.attempts > 0 &&
       `Sessions that have failed at it: ${record.attempts}. Read their notes, and take another approach.`,
     lastTry && `The last replay of a check for it: ${lastTry}`,

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { ProofRecord, Verdict } from '#shared/features';
+import type { FaultReport } from '#shared/recording';
 import { readJsonFile, writeJsonFile } from '../../storage/json-file';
 import { SetupError } from '../../support/setup-error';
 import { digestOf } from '../files/snapshot';
@@ -12,6 +13,8 @@ export interface Evidence {
   latest?: Verdict;
   /** Why the latest check that passed was still not accepted. */
   objection?: string;
+  /** For a fault that was recorded or found, and then filed. */
+  report?: FaultReport;
 }
 
 const storedSchema = z.object({ version: z.literal(1), evidence: z.custom<Evidence>() });

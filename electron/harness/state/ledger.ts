@@ -29,6 +29,8 @@ const recordSchema = z.object({
   provenTree: z.string().optional(),
   /** The screenshots of the last replay that did not match a baseline. */
   pictures: z.array(comparisonSchema).optional(),
+  /** Pictures that the user has rejected, which the reviewer may not accept again. */
+  rejectedPictures: z.array(z.string()).optional(),
   attempts: z.int().default(0),
   parked: z.string().optional(),
   costUsd: z.number().default(0),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { countFeatures, FEATURE_LIST_FILE, FEATURE_STATUSES, type FeatureCounts } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
 import type { FeatureEntry } from '../features/entries';
+import { describeReport } from '../recording/fault-report';
 import type { ToolParts } from './parts';
 
 const PAGE_CHARACTERS = 12_000;
@@ -39,7 +40,9 @@ export function listFeaturesTool({ book }: ToolParts): Tool {
         const lines: string[] = [];
         let size = 0;
         for (const entry of wanted) {
-          const line = describeEntry(entry, lines.length < FEATURES_WITH_STEPS);
+          const report = entry.status === 'failing' && entry.saved && book.evidenceOf(entry.key).report;
+          const described = describeEntry(entry, lines.length < FEATURES_WITH_STEPS);
+          const line = report ? `${described}\n${describeReport(report)}` : described;
           lines.push(line);
           if ((size += line.length) > PAGE_CHARACTERS) break;
         }

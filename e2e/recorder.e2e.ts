@@ -1,0 +1,106 @@
+// From what the user shows in the browser pane to a feature, and on to an exported test.
+import path from 'node:path';
+import { expectAccessible } from './support/accessibility';
+import { viewOf } from './support/browser';
+import { conversationOf } from './support/conversation';
+import { runExportedSuite } from './support/exported-suite';
+import { appFiles, passesIn, shows } from './support/features';
+import { photograph } from './support/photograph';
+import { fails, succeeds } from './support/results';
+import { expect, test } from './support/test';
+
+const BUG = "console.error('Lost the name'); fetch('/missing', { method: 'TRACK' }).catch(() => {})";
+const LOCKER = `<h1>Locker</h1>
+<label>Name <input id=who></label> <label>Password <input id=pass type=password></label>
+<button id=enter onclick="if (pass.value === 'quince-7731' && confirm('Open it?')) { ${BUG} }">Open</button>
+<p id=greeting>Closed</p>`;
+
+test('a recorded bug stays open until the agent mends it, and its exported test passes', async ({
+  relevo,
+  model,
+}) => {
+  const folder = relevo.folder(appFiles(LOCKER));
+  const { app, page, invoke, project } = await relevo.window(folder);
+  const view = viewOf(app);
+  const dialog = page.getByRole('dialog');
+  const status = page.getByLabel('Recording', { exact: true });
+  const press = (name: string, within = page.locator('body')) =>
+    within.getByRole('button', { name, exact: true }).click();
+
+  await test.step('the user shows the fault, and says what should be there', async () => {
+    await press('Record');
+    await expect(dialog).toContainText('change its data');
+    await photograph(page, 'record-start');
+    await press('Start recording');
+    await expect(status).toContainText('Use the app');
+    await view.click('#who');
+    await view.type('Ana');
+    await view.click('#pass');
+    await view.type('quince-7731');
+    await view.click('#enter');
+    await press('OK', page.getByRole('alertdialog'));
+    await press('Point at…');
+    await expect(status).toContainText('Click what is wrong');
+    await photograph(page, 'record-point');
+    await view.click('#greeting');
+    await dialog.getByLabel('Text that it should contain').fill('Hello');
+    await expectAccessible(page);
+    await photograph(page, 'record-expect');
+    await press('Add', dialog);
+  });
+
+  await test.step('the steps are edited, replayed and filed', async () => {
+    await press('Finish');
+    await dialog.getByRole('button', { name: /Hello/ }).click();
+    await dialog.getByLabel('Text', { exact: true }).fill('Hello, Ana');
+    await press('Apply', dialog);
+    await press('Replay', dialog);
+    await expect(dialog).toContainText('The replay shows the fault');
+    await dialog.getByLabel('What should be true').fill('The locker greets its owner');
+    await expectAccessible(page);
+    await photograph(page, 'record-review');
+    await press('File as a failing feature');
+    await expect(page.getByRole('article')).toContainText('You recorded this fault');
+    await photograph(page, 'record-filed');
+    const check = folder.git('grep', '--untracked', '-h', '', '--', '.relevo/checks');
+    expect(check).toContain('{{env.RECORDED_PASSWORD}}');
+    expect(check).not.toContain('quince');
+  });
+
+  await test.step('the agent gets the report, and only the user’s own check closes it', async () => {
+    await invoke('permissions.setMode', { project, mode: 'auto' });
+    await press('Ask the agent to fix it');
+    await conversationOf(page).box.press('Enter');
+    succeeds(await model.call('list_features', {}), /Its text is "Closed"[^]*Lost the name/);
+    fails(await model.call('verify_feature', { feature: 1, steps: [shows('h1', 'Locker')] }), /user/);
+    folder.write('index.html', LOCKER.replace(BUG, "greeting.textContent = 'Hello, ' + who.value"));
+    succeeds(await model.call('verify_feature', { feature: 1 }));
+    await model.say('Mended.');
+    expect(passesIn(folder)).toEqual([true]);
+  });
+
+  await test.step('a flow that works is proven with no model', async () => {
+    await conversationOf(page).endsWith('Mended.');
+    const { length: requests } = model.requests;
+    await page.getByRole('tab', { name: 'Browser' }).click();
+    await press('Record');
+    await expect(status).toContainText('Use the app');
+    await view.click('#enter');
+    await expect(status).toContainText('Open');
+    await press('Expect…');
+    await dialog.getByLabel('Text that it should contain').fill('Closed');
+    await press('Add', dialog);
+    await press('Finish');
+    await dialog.getByLabel('What should be true').fill('It stays shut with no password');
+    await press('Save as a proven feature');
+    await expect(page.getByRole('button', { name: /2\/2 proven/ })).toBeVisible();
+    expect(model.requests).toHaveLength(requests);
+  });
+
+  await invoke('export.write', { project, folder: 'suite' });
+  const env = { ...relevo.env, RELEVO_SECRET_RECORDED_PASSWORD: 'quince-7731' };
+  expect(await runExportedSuite(path.join(folder.root, 'suite'), env)).toEqual({
+    'The locker greets its owner': 'passed',
+    'It stays shut with no password': 'passed',
+  });
+});

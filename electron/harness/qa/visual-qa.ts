@@ -1,0 +1,30 @@
+import type { Step } from '#shared/steps';
+import type { Tool } from '../../tools/tool';
+import type { ProofParts } from '../assemble';
+import { answerPicture } from '../baselines/user-answer';
+import { Recorder } from '../recording/recorder';
+import { Rehearsals } from '../recording/rehearsals';
+import { Tester } from './tester';
+
+/** The ways in which the user adds to the list by looking: recording, judging screenshots and sending in a tester. */
+export class VisualQa implements Disposable {
+  readonly recorder: Recorder;
+  readonly tester: Tester;
+  readonly #parts: ProofParts;
+  readonly #rehearsals: Rehearsals;
+
+  constructor(parts: ProofParts, reviewerTools: () => Tool[], expand: (steps: Step[]) => Step[]) {
+    this.#parts = parts;
+    this.#rehearsals = new Rehearsals(parts);
+    this.recorder = new Recorder(parts, this.#rehearsals, expand);
+    this.tester = new Tester(parts, this.#rehearsals, reviewerTools);
+  }
+
+  answerPicture(answer: Parameters<typeof answerPicture>[0]): Promise<void> {
+    return answerPicture(answer, this.#parts, this.#rehearsals);
+  }
+
+  [Symbol.dispose](): void {
+    this.recorder[Symbol.dispose]();
+  }
+}
