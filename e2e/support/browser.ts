@@ -31,8 +31,11 @@ export function stepsOf(model: Model) {
 }
 
 /** A window whose agent is in the middle of a turn, and may use local pages. */
-export async function windowInTurn(relevo, { paceMs = 0, flags = [] as string[] } = {}) {
-  const window = await relevo.window(relevo.folder(), { flags });
+export async function windowInTurn(
+  relevo,
+  { paceMs = 0, flags = [] as string[], folder = relevo.folder() } = {},
+) {
+  const window = await relevo.window(folder, { flags });
   await window.invoke('app.updateSettings', { changes: { browserPaceMs: paceMs } });
   await window.invoke('permissions.setMode', { project: window.project, mode: 'edits' });
   await conversationOf(window.page).send('Try the app.');

@@ -19,6 +19,8 @@ import { TabSet } from './tabs/tab-set';
 import type { VisualResources } from './visual/resources';
 import { atMost, ignore } from './waiting';
 
+/** More would crowd the conversation out of the context window. */
+const MAX_PICTURES_PER_CALL = 12;
 const REF_LOOKUP_LIMIT_MS = 5000;
 
 export interface CallOptions {
@@ -120,12 +122,13 @@ export class SharedPage {
     });
     const outcome = await runner.run(steps).finally(() => stage.tabs === tabs && stage.announce(undefined));
     const report = writeReport({ steps, outcome, tabs, reader, userActions: handover.actions.takeUntold() });
+    const text = handover.actions.hidePasswords(await unlessAborted(report, signal));
+    const taken = outcome.outputs.flatMap((output) => output.pictures ?? []);
+    const cut = `\nOnly the last ${MAX_PICTURES_PER_CALL} of ${taken.length} pictures are shown. Take fewer in one call.`;
     return {
-      text: handover.actions.hidePasswords(await unlessAborted(report, signal)),
+      text: taken.length > MAX_PICTURES_PER_CALL ? text + cut : text,
       failed: outcome.failure !== undefined,
-      pictures: outcome.outputs
-        .flatMap((output) => output.pictures ?? [])
-        .map((picture) => pictures.save(picture)),
+      pictures: taken.slice(-MAX_PICTURES_PER_CALL).map((picture) => pictures.save(picture)),
       frames: await runner.frames(),
     };
   }

@@ -37,8 +37,9 @@ export function splitForCompaction(
     tokens += tokensOfParts(parts);
     pictures += parts.reduce((sum, part) => sum + picturesIn(part), 0);
     // The model has not read the latest results yet, so they stay even when they are large.
-    const room = cut === messages.length ? windowTokens / 2 : allowance;
-    if (index <= firstReply || tokens > room || pictures > MAX_KEPT_PICTURES) break;
+    const [room, pictureRoom] =
+      cut === messages.length ? [windowTokens / 2, MAX_PICTURES] : [allowance, MAX_KEPT_PICTURES];
+    if (index <= firstReply || tokens > room || pictures > pictureRoom) break;
     if (role === 'assistant') cut = index;
   }
   return { older: messages.slice(0, cut), recent: messages.slice(cut) };

@@ -23,7 +23,7 @@ function isKeyboardAtPage(): boolean {
 }
 
 /** Blocks the page and nothing else. The agent may answer it first. */
-export function DialogCard({ project, state, dialog }: BrowserView & { dialog: DialogInfo }): ReactNode {
+export function DialogCard({ project, state, tab, dialog }: BrowserView & { dialog: DialogInfo }): ReactNode {
   const { id, kind, message, url, defaultText = '', repeated } = dialog;
   const { verb, accept, refuse } = WORDS[kind];
   const form = useRef<HTMLFormElement>(null);
@@ -72,9 +72,9 @@ export function DialogCard({ project, state, dialog }: BrowserView & { dialog: D
             void answer(false);
           }}
         >
-          <h3 id={labelId} className="truncate">
-            {URL.parse(url)?.host || 'The page'} {verb}
-          </h3>
+          <h2 id={labelId} className="truncate">
+            {URL.parse(url)?.host || URL.parse(tab?.url ?? '')?.host || 'The page'} {verb}
+          </h2>
           <p id={`${labelId}m`} className={styles.message}>
             {message}
           </p>
