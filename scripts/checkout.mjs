@@ -1,9 +1,12 @@
-// What every script needs to know about this checkout and the Electron runtime in it.
+// What every script needs to know about this checkout, or installed package, and the Electron runtime in it.
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '..');
+
+export const IS_CHECKOUT = fs.existsSync(path.join(ROOT, 'electron.vite.config.ts'));
 
 const require = createRequire(import.meta.url);
 
@@ -13,8 +16,11 @@ export const packageFolder = (name) => path.dirname(require.resolve(`${name}/pac
 /** @returns {string} */
 export const electronPath = () => /** @type {any} */ (require('electron'));
 
+export const runtimeFolder = () =>
+  process.env.ELECTRON_OVERRIDE_DIST_PATH || path.join(packageFolder('electron'), 'dist');
+
 /** Present in a runtime that was taken from conda-forge, which has no working GL. */
-export const fallbackMarker = () => path.join(packageFolder('electron'), 'dist', 'no-gl');
+export const fallbackMarker = () => path.join(runtimeFolder(), 'no-gl');
 
 /**
  * Runs a program on this terminal, and ends the script with its status if it fails.
@@ -23,12 +29,13 @@ export const fallbackMarker = () => path.join(packageFolder('electron'), 'dist',
  * @param {Record<string, string>} [env]
  */
 export function runOrExit(program, args, env = {}) {
-  const { status, error } = spawnSync(program, args, {
+  // npm is a batch file on Windows, which only a shell can start.
+  const shell = program === 'npm' && process.platform === 'win32';
+  const { status, error } = spawnSync(shell ? [program, ...args].join(' ') : program, shell ? [] : args, {
     cwd: ROOT,
     stdio: 'inherit',
     env: { ...process.env, ...env },
-    // npm is a batch file on Windows.
-    shell: program === 'npm' && process.platform === 'win32',
+    shell,
   });
   if (error) console.error(`Could not run ${program}: ${error.message}`);
   if (status !== 0) process.exit(status ?? 1);

@@ -4,24 +4,26 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { electronPath, ROOT } from './checkout.mjs';
-import { chromiumFlags } from './chromium-flags.mjs';
+import { electronPath, IS_CHECKOUT, ROOT } from './checkout.mjs';
+import { chromiumFlags, HEADLESS_WORDS, NO_DISPLAY } from './chromium-flags.mjs';
+import { ensureRuntimeOrExit } from './setup/runtime.mjs';
 
-const HEADLESS_WORDS = /^(run|build|verify|export|mcp|demo|help|-h|--help|-V|--version)$/;
+const mend = IS_CHECKOUT ? `Run "npm run setup" in ${ROOT}.` : 'Install Relevo again.';
 
 if (!fs.existsSync(path.join(ROOT, 'out/main/main.js'))) {
-  console.error(`Relevo has not been built. Run "npm run setup" in ${ROOT}.`);
+  console.error(`Relevo has not been built. ${mend}`);
   process.exit(2);
 }
 
 const args = process.argv.slice(2);
-const headless = HEADLESS_WORDS.test(args[0] ?? '');
+const headless = HEADLESS_WORDS.includes(args[0] ?? '');
 if (!headless && process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-  console.error(
-    'There is no display to open a window on. "relevo --help" lists the commands that need none.',
-  );
+  console.error(NO_DISPLAY);
   process.exit(2);
 }
+
+// npm may have been told to run no install scripts.
+ensureRuntimeOrExit();
 
 // After "--", Chromium takes nothing for a switch of its own, whatever a prompt begins with.
 const electron = spawn(electronPath(), [...chromiumFlags({ headless }), ROOT, '--', ...args], {
@@ -30,10 +32,11 @@ const electron = spawn(electronPath(), [...chromiumFlags({ headless }), ROOT, '-
 });
 
 for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
-  process.on(signal, () => electron.kill(signal));
+  // On Windows the console tells Electron itself, and `kill` would leave it no time to end its processes.
+  process.on(signal, () => process.platform !== 'win32' && electron.kill(signal));
 }
 electron.on('error', (error) => {
-  console.error(`Electron did not start: ${error.message}. Run "npm run setup" in ${ROOT}.`);
+  console.error(`Electron did not start: ${error.message}. ${mend}`);
   process.exit(2);
 });
 electron.on('exit', (code, signal) => process.exit(signal ? 128 + os.constants.signals[signal] : code));

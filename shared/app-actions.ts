@@ -14,6 +14,7 @@ const actions = {
   next_project: { label: 'Next Project', shortcut: 'Mod+PageDown', worksWithoutProject: true },
   close_project: { label: 'Close Project' },
   settings: { label: 'Settings…', shortcut: 'Mod+,', worksWithoutProject: true },
+  doctor: { label: 'Check the Set-up…', worksWithoutProject: true },
 
   new_session: { label: 'New Session', shortcut: 'Mod+N' },
   search_sessions: { label: 'Switch or Search Sessions…', shortcut: 'Mod+K' },

@@ -1,4 +1,5 @@
 import type { TurnStatus } from '#shared/events';
+import type { Host } from '../project/host';
 import type { Project, ProjectOptions } from '../project/project';
 import type { Output } from './output';
 
@@ -12,6 +13,7 @@ export interface CommandResult {
 }
 
 export interface CommandContext {
+  host: Host;
   output: Output;
   /** Aborts on Ctrl-C, or when the terminal or the parent process goes. */
   signal: AbortSignal;

@@ -41,7 +41,7 @@ async function withProjects(
     await project.pruneIfDue();
     return project;
   };
-  return await work({ output, signal, openProject });
+  return await work({ host, output, signal, openProject });
 }
 
 /** Gives the exit status. `ready` resolves, once Electron can be used, to what opens the data folder. */

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import type { Host } from '../project/host';
 import { addBuildCommand } from './build';
 import type { Perform } from './context';
+import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addMcpCommand } from './mcp';
 import { perform, WRONG_USAGE_STATUS } from './perform';
@@ -30,7 +31,14 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     .showHelpAfterError('Run "relevo --help" for usage.')
     .exitOverride()
     .action((folder: string | undefined) => ways.openWindow(folder));
-  for (const add of [addRunCommand, addBuildCommand, addVerifyCommand, addExportCommand, addMcpCommand])
+  for (const add of [
+    addRunCommand,
+    addBuildCommand,
+    addVerifyCommand,
+    addExportCommand,
+    addMcpCommand,
+    addDoctorCommand,
+  ])
     add(program, performAndExit);
 
   try {

@@ -9,6 +9,7 @@ import type { Desk } from './area';
 import { appArea } from './areas/app';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
+import { doctorArea } from './areas/doctor';
 import { exportArea } from './areas/export';
 import { featuresArea } from './areas/features';
 import { modelsArea } from './areas/models';
@@ -37,6 +38,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     featuresArea(desk),
     exportArea(desk),
     visualArea(desk),
+    doctorArea(desk),
     changesArea(desk),
   ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);

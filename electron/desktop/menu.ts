@@ -58,6 +58,7 @@ export function installMenu(desk: Desk): void {
     {
       role: 'help',
       submenu: [
+        ...actions('doctor'),
         { label: 'Open Log', click: () => void shell.openPath(desk.host.log.file) },
         { label: 'Open Data Folder', click: () => void shell.openPath(desk.host.dataFolder) },
         { role: 'toggleDevTools' },

@@ -1,4 +1,5 @@
 // `relevo mcp`: the protocol's side of it.
+import fs from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import {
@@ -66,8 +67,10 @@ export async function serveOverStdio(
   // Closing aborts the calls that are running.
   const close = (): void => void server.close();
   signal.addEventListener('abort', close);
-  process.stdin.once('end', close);
-  await server.connect(new StdioServerTransport());
+  // On Windows, Electron puts an empty stream in the place of `process.stdin`.
+  const input = process.platform === 'win32' ? fs.createReadStream('', { fd: 0 }) : process.stdin;
+  input.once('end', close);
+  await server.connect(new StdioServerTransport(input));
   await closed;
   signal.throwIfAborted();
 }

@@ -3,6 +3,7 @@
 import os from 'node:os';
 import { errorMessage } from '#shared/error-message';
 import type { SandboxStatus } from '#shared/permissions';
+import { unpacked } from '../support/unpacked';
 import { outputOf } from './process-table';
 import type { SandboxPolicy } from './sandbox-policy';
 
@@ -37,6 +38,8 @@ function isWithin(folders: string[]): (file: string) => boolean {
 
 async function confineOnLinux(script: string, policy: SandboxPolicy, bash: string): Promise<string> {
   const linux = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
+  const seccomp = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js');
+  const helper = await seccomp.getApplySeccompBinaryPathAsync();
   const rules = restrictions(policy, []);
   const wrapped = await linux.wrapCommandWithSandboxLinux({
     ...rules,
@@ -44,6 +47,7 @@ async function confineOnLinux(script: string, policy: SandboxPolicy, bash: strin
     writeConfig: { ...rules.writeConfig, allowByDefault: true },
     command: `exec env --default-signal=INT,QUIT ${quote(bash)} -c ${quote(script)}`,
     binShell: bash,
+    seccompConfig: helper ? { applyPath: unpacked(helper) } : undefined,
   });
   // A new session would cut the command off from its terminal, which it shares with nobody. On that
   // terminal Ctrl-C reaches bubblewrap too, which must outlast it.

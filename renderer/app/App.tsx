@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { DoctorDialog } from '../doctor/DoctorDialog';
 import { SettingsDialog } from '../settings/SettingsDialog';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
@@ -23,6 +24,7 @@ export function App(): ReactNode {
         <Boundary key={project}>{project ? <ProjectWindow project={project} /> : <Welcome />}</Boundary>
       </main>
       <SettingsDialog project={project} />
+      <DoctorDialog />
       <Palette />
       <DropZone project={project} />
     </div>

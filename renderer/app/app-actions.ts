@@ -1,5 +1,6 @@
 import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
 import { ZOOM_PERCENTS } from '#shared/settings';
+import { openDoctor } from '../doctor/DoctorDialog';
 import {
   exportSession,
   openSessionDialog,
@@ -31,6 +32,7 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   next_project: showNextProject,
   close_project: (project) => invoke('app.closeProject', { project }),
   settings: () => openSettings(),
+  doctor: openDoctor,
 
   new_session: startNewSession,
   search_sessions: () => openSessionDialog('search'),

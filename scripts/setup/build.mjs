@@ -17,6 +17,6 @@ export function ensureBuild() {
   const builtAt = fs.statSync(BUILT, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const sources = [...SOURCE_FILES, ...SOURCE_FOLDERS.flatMap(filesUnder)];
   if (sources.every((file) => fs.statSync(path.join(ROOT, file)).mtimeMs < builtAt)) return;
-  console.log('Building…');
-  runOrExit('npm', ['run', '--silent', 'build']);
+  console.error('Building…');
+  runOrExit('npm', ['run', '--global=false', '--silent', 'build']);
 }

@@ -1,20 +1,29 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageFolder, ROOT, runOrExit } from '../checkout.mjs';
+import { ROOT, runOrExit } from '../checkout.mjs';
 
 const STAMP = path.join(ROOT, 'node_modules', '.installed-lock');
+
+/** @param {string[]} flags */
+export function installDependencies(flags = []) {
+  console.error('Installing dependencies…');
+  runOrExit('npm', [
+    'ci',
+    '--global=false',
+    '--include=dev',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+    ...flags,
+  ]);
+}
 
 export function ensureDependencies() {
   const lock = fs.readFileSync(path.join(ROOT, 'package-lock.json'));
   const digest = createHash('sha256').update(lock).digest('hex');
   if (fs.existsSync(STAMP) && fs.readFileSync(STAMP, 'utf8') === digest) return;
 
-  console.log('Installing dependencies…');
-  runOrExit('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
-  // node-pty publishes its macOS helper without the run bit.
-  for (const arch of ['arm64', 'x64']) {
-    fs.chmodSync(path.join(packageFolder('node-pty'), 'prebuilds', `darwin-${arch}`, 'spawn-helper'), 0o755);
-  }
+  installDependencies();
   fs.writeFileSync(STAMP, digest);
 }

@@ -11,29 +11,47 @@ const FALLBACK = {
   electron: '41.1.0',
 };
 
+/** node-pty publishes its macOS helper without the run bit. Both kinds are mended, since either may be packaged. */
+function mendSpawnHelpers() {
+  for (const arch of ['arm64', 'x64']) {
+    const helper = path.join(packageFolder('node-pty'), 'prebuilds', `darwin-${arch}`, 'spawn-helper');
+    if ((fs.statSync(helper).mode & 0o111) === 0) fs.chmodSync(helper, 0o755);
+  }
+}
+
+/** It prints only to standard error, since it may run ahead of a command whose output is JSON. */
 export function ensureRuntime() {
+  if (process.platform === 'darwin') mendSpawnHelpers();
   const electron = packageFolder('electron');
   const pointer = path.join(electron, 'path.txt');
   if (process.env.ELECTRON_OVERRIDE_DIST_PATH || fs.existsSync(pointer)) return;
 
-  console.log('Fetching the Electron runtime…');
+  console.error('Fetching the Electron runtime…');
   const download = spawnSync(process.execPath, [path.join(electron, 'install.js')], { encoding: 'utf8' });
   if (download.status === 0) return;
 
   const canFallBack =
     process.platform === 'linux' && process.arch === 'x64' && !spawnSync('micromamba', ['--version']).error;
   if (!canFallBack) {
-    console.error(`Electron could not be downloaded:\n${download.stderr}`);
-    console.error(
-      'Check the network, or point ELECTRON_OVERRIDE_DIST_PATH at an unpacked Electron 41 or later.',
+    throw new Error(
+      `Electron could not be downloaded:\n${download.stderr}\n` +
+        'Check the network, or point ELECTRON_OVERRIDE_DIST_PATH at an unpacked Electron 41 or later.',
     );
-    process.exit(1);
   }
   installFallback(path.join(electron, 'dist'));
   fs.writeFileSync(pointer, 'electron');
-  console.log(
+  console.error(
     `The official download failed, so Relevo will use Electron ${FALLBACK.electron} from conda-forge.`,
   );
+}
+
+export function ensureRuntimeOrExit() {
+  try {
+    ensureRuntime();
+  } catch (error) {
+    console.error(error instanceof Error ? error.message : error);
+    process.exit(2);
+  }
 }
 
 /** @param {string} dist */

@@ -4,6 +4,7 @@ import { appCommands, type AppPushes } from './app';
 import { browserCommands, type BrowserPushes } from './browser';
 import { changesCommands, type ChangesPushes } from './changes';
 import type { OutputOf } from './command';
+import { doctorCommands } from './doctor';
 import { exportCommands } from './export';
 import { featureCommands, type FeaturePushes } from './features';
 import { longRunCommands, type LongRunPushes } from './long-run';
@@ -24,6 +25,7 @@ export const commands = {
   ...featureCommands,
   ...exportCommands,
   ...visualCommands,
+  ...doctorCommands,
   ...longRunCommands,
 };
 

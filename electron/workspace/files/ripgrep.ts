@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { unpacked } from '../../support/unpacked';
 import { repositoryRootOf } from '../git/git-facts';
 import { DEPENDENCY_FOLDERS } from './dependency-folders';
 
@@ -31,10 +32,8 @@ async function ripgrep<Value>(
 ): Promise<Value> {
   if (!fs.existsSync(root)) throw new Error(`The project's folder, ${root}, is gone.`);
   const { rgPath } = await import('@vscode/ripgrep');
-  // A program cannot be started from inside the package's archive.
-  const program = rgPath.replace(/\bapp\.asar\b(?!\.)/, 'app.asar.unpacked');
   const flags = ['--no-config', '--no-messages', '--path-separator=/'];
-  const child = spawn(program, [...flags, ...args], {
+  const child = spawn(unpacked(rgPath), [...flags, ...args], {
     cwd: root,
     signal,
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { examine } from '../project/doctor';
+import { unlessAborted } from '../support/abort';
+import type { CommandContext, CommandResult, Perform } from './context';
+
+const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
+
+async function doctor(version: string, { host, output, signal }: CommandContext): Promise<CommandResult> {
+  output.line('Checking…', 'dim');
+  const findings = await unlessAborted(examine(host, version), signal);
+  const width = Math.max(...findings.map(({ name }) => name.length));
+  for (const finding of findings) {
+    output.json({ type: 'finding', ...finding });
+    output.write(finding.status.padEnd('warning'.length), COLOURS[finding.status]);
+    output.write(` ${finding.name.padEnd(width)}  `, 'bold');
+    output.write(`${finding.text}\n`);
+  }
+  const failed = findings.filter(({ status }) => status === 'failed').map(({ name }) => name);
+  if (failed.length > 0) return { status: 'failed', text: `Needs attention: ${failed.join(', ')}.` };
+  const text = 'Relevo is ready.';
+  output.line(text, 'bold');
+  return { status: 'done', text };
+}
+
+export function addDoctorCommand(program: Command, perform: Perform): void {
+  program
+    .command('doctor')
+    .description('check the runtime, git, the sandbox and access to the chosen models')
+    .option('--json', 'print JSON Lines, and nothing else, on stdout')
+    .action((flags: { json?: boolean }) =>
+      perform(flags, (context) => doctor(program.version() ?? '', context)),
+    );
+}

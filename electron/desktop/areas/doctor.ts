@@ -1,0 +1,8 @@
+import { app } from 'electron';
+import type { doctorCommands } from '#shared/ipc/doctor';
+import { examine } from '../../project/doctor';
+import type { Area, Desk } from '../area';
+
+export function doctorArea({ host }: Desk): Area<typeof doctorCommands> {
+  return { handlers: { 'doctor.examine': () => examine(host, app.getVersion()) } };
+}
