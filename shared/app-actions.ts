@@ -23,6 +23,7 @@ const actions = {
   compact: { label: 'Compact the Context' },
   export_session: { label: 'Export the Session…' },
   rules: { label: 'Permission Rules…' },
+  extensions: { label: 'MCP Servers and Skills…' },
 
   show_browser: { label: 'Show Browser', shortcut: 'Mod+1' },
   show_features: { label: 'Show Features', shortcut: 'Mod+2' },

@@ -15,6 +15,8 @@ export type Access =
   /** Looking at the open page, which is on `origin` if there is one. */
   | { kind: 'look'; origin?: string }
   | { kind: 'browse'; origin: string }
+  /** A call to an MCP server, which runs outside the sandbox, so that no mode allows it. */
+  | { kind: 'mcp' }
   /** Something that only the user may agree to, whatever the mode and the allow rules say. */
   | { kind: 'consent'; reason: string };
 

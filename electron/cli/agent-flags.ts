@@ -7,6 +7,7 @@ import type { Project, ProjectOptions } from '../project/project';
 import { sandboxStatus } from '../shell/sandbox';
 import { SetupError } from '../support/setup-error';
 import type { CommandContext } from './context';
+import { startExtensions } from './extensions';
 
 export interface PermissionFlags {
   mode: Mode;
@@ -23,6 +24,7 @@ export interface AgentFlags extends PermissionFlags {
   effort?: Effort;
   contextWindow?: number;
   maxCost?: number;
+  mcp?: string[];
   json?: boolean;
 }
 
@@ -80,6 +82,7 @@ export function withAgentFlags(command: Command): Command {
       numberFrom(MIN_CONTEXT_WINDOW_TOKENS, { whole: true }),
     )
     .option('--max-cost <usd>', 'start no request once this much is spent', numberFrom(0))
+    .option('--mcp <name>', "start this server of the project's .mcp.json; repeatable", collect)
     .option('--json', 'print JSON Lines, and nothing else, on stdout');
 }
 
@@ -104,5 +107,6 @@ export async function openForAgent(
   project.requireModel();
   if (flags.maxCost !== undefined) project.requirePrices('--max-cost');
   await demandSandbox(flags);
+  await startExtensions(project.extensions, flags.mcp ?? [], context.output);
   return project;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Budget } from '../agent/limits';
-import { mentionedFiles } from '../project/mentions';
+import { mentionedIn } from '../project/mentions';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import { SetupError } from '../support/setup-error';
@@ -26,13 +26,13 @@ async function run(folder: string, flags: RunFlags, context: CommandContext): Pr
   const { output, signal } = context;
   if (!flags.prompt.trim()) throw new SetupError('The prompt is empty.');
   const project = await openForAgent(context, folder, flags, { review: flags.review ?? false });
+  const attachments = await mentionedIn(project, flags.prompt);
   signal.throwIfAborted();
   const session = sessionFor(project.sessions, flags.resume);
   using _printing = printSessions(project.sessions, output);
   signal.addEventListener('abort', () => void session.stop());
 
   const budget = new Budget(flags.maxCost);
-  const attachments = mentionedFiles(project, flags.prompt);
   const { status, text } = await session.send(
     { author: 'user', text: flags.prompt, attachments },
     { budget },

@@ -11,6 +11,7 @@ import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
 import { doctorArea } from './areas/doctor';
 import { exportArea } from './areas/export';
+import { extensionsArea } from './areas/extensions';
 import { featuresArea } from './areas/features';
 import { modelsArea } from './areas/models';
 import { permissionsArea } from './areas/permissions';
@@ -40,6 +41,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     visualArea(desk),
     doctorArea(desk),
     changesArea(desk),
+    extensionsArea(desk),
   ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);
   projects.opened.on(({ project, owned }) => {

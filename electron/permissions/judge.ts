@@ -81,6 +81,7 @@ function isRefusedAsReadOnly(access: Access, { mode, child }: Situation): boolea
 function isAllowedByMode(access: Access, { mode, child }: Situation): boolean {
   if (access.kind === 'read') return !access.secret;
   if (access.kind === 'look') return true;
+  if (access.kind === 'mcp') return false;
   const mayEdit = mode === 'edits' || mode === 'auto';
   if (access.kind === 'browse') return isLoopback(access.origin) && (mayEdit || child === 'review');
   return access.kind === 'edit' ? mayEdit : mode === 'auto';
@@ -133,6 +134,8 @@ function unsettled(access: Access, { tool }: Situation): Verdict {
       return ask(`No rule allows changing ${access.path}.`, `${tool}(${folderPattern(access.path)})`);
     case 'browse':
       return ask(`No rule allows acting on ${access.origin}.`, `browser(${access.origin})`);
+    case 'mcp':
+      return ask('No rule allows this tool, and its server runs outside the sandbox.', tool);
     default:
       return ask('No rule allows this.', tool);
   }

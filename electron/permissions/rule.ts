@@ -18,6 +18,7 @@ const TOOLS_BY_ACCESS: Record<Access['kind'], string[]> = {
   process_input: ['process'],
   look: ['browser'],
   browse: ['browser'],
+  mcp: [],
   consent: [],
 };
 const TOOLS_WITH_PATTERNS = new Set(Object.values(TOOLS_BY_ACCESS).flat());
@@ -31,6 +32,8 @@ const OTHER_TOOLS = [
   'park_feature',
   'save_flow',
   'configure_app',
+  'mcp',
+  'skill',
 ];
 
 /** A rule that could never match is refused, since whoever wrote it would believe it to hold. */
@@ -70,8 +73,9 @@ export function parseRule(entry: RuleEntry): Rule {
   return { ...entry, text, tool, pattern, matchesPath };
 }
 
+/** `mcp__server` names every tool of that server, and `mcp` those of all. */
 export function namesTool(rule: Rule, tool: string): boolean {
-  return matchesWildcards(rule.tool, tool);
+  return matchesWildcards(rule.tool, tool) || tool.startsWith(`${rule.tool}__`);
 }
 
 /**

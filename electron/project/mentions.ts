@@ -21,8 +21,9 @@ function attachmentFor({ workspace, permissions }: Project, mentioned: string): 
   }
 }
 
-/** The small text files that a message names as `@path` or `@"a path"`. */
-export function mentionedFiles(project: Project, text: string): Attachment[] {
+/** The skill that a message begins with as `/name`, and the small text files that it names as `@path` or `@"a path"`. */
+export async function mentionedIn(project: Project, text: string): Promise<Attachment[]> {
   const paths = new Set(text.matchAll(MENTION).map(([, quoted, bare]) => quoted ?? bare ?? ''));
-  return [...paths].flatMap((path) => attachmentFor(project, path));
+  const files = [...paths].flatMap((path) => attachmentFor(project, path));
+  return [...(await project.extensions.skills.calledBy(text)), ...files];
 }

@@ -4,6 +4,7 @@ import type { Mode } from '#shared/permissions';
 import { modelsInUse, type Settings } from '#shared/settings';
 import { ProjectBrowser } from '../browser/project-browser';
 import { SavedOutputs } from '../context/saved-outputs';
+import { Extensions } from '../extensions/extensions';
 import { Proof } from '../harness/proof';
 import { LongRun } from '../harness/run/long-run';
 import { SessionStore } from '../memory/session-store';
@@ -11,7 +12,9 @@ import type { ModelService } from '../model/model';
 import { Permissions } from '../permissions/permissions';
 import type { SessionServices } from '../sessions/services';
 import { Sessions } from '../sessions/sessions';
+import { userEnvironment } from '../shell/environment';
 import { Shell } from '../shell/shell';
+import { redactValues } from '../support/redact';
 import { SetupError } from '../support/setup-error';
 import type { Tool } from '../tools/tool';
 import { Checkpoints } from '../workspace/checkpoints/checkpoints';
@@ -50,6 +53,7 @@ export class Project implements AsyncDisposable {
   readonly permissions: Permissions;
   readonly sessions: Sessions;
   readonly proof: Proof;
+  readonly extensions: Extensions;
   readonly outputs: SavedOutputs;
   readonly run: LongRun;
   readonly #options: ProjectOptions;
@@ -80,6 +84,16 @@ export class Project implements AsyncDisposable {
         pictures: host.pictures,
         baselineAt: (file) => this.proof.baselines.at(file),
         paceMs: () => this.settings.browserPaceMs,
+      }),
+    );
+    const closing = this.#owned.adopt(new AbortController(), (controller) => controller.abort());
+    this.extensions = this.#owned.use(
+      new Extensions({
+        root,
+        projectFolder,
+        dataFolder,
+        isTrusted: () => this.isTrusted,
+        environment: () => userEnvironment(closing.signal),
       }),
     );
     this.sessions = new Sessions(this.#sessionServices());
@@ -124,9 +138,10 @@ export class Project implements AsyncDisposable {
     return this.sessions.isBusy || this.run.isRunning;
   }
 
-  /** Takes out the API key and the project's secrets. */
+  /** Takes out the API key, and the secrets of the project and of its MCP servers. */
   redact(text: string): string {
-    return this.host.withoutApiKey(this.proof.secrets.redactor()(text));
+    const withoutSecrets = this.proof.secrets.redactor()(text);
+    return this.host.withoutApiKey(redactValues(withoutSecrets, this.extensions.servers.secrets));
   }
 
   /** Throws unless every chosen model has the key that it needs. */
@@ -176,6 +191,7 @@ export class Project implements AsyncDisposable {
       settings: () => this.settings,
       tools: () => (this.#tools ??= agentTools(this)),
       testerRole: () => this.proof.visual.tester.role,
+      offers: () => this.extensions.offers(),
       beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
       redact: (text) => this.redact(text),
       warn: (message) => host.warn(message),

@@ -1,3 +1,5 @@
+import { mcpTool } from '../extensions/mcp/tool';
+import { skillTool } from '../extensions/skills/tool';
 import { delegateTool } from '../subagents/delegate';
 import { askUserTool } from '../tools/ask-user';
 import { browserTool } from '../tools/browser';
@@ -12,7 +14,10 @@ import { updateMemoryTool } from '../tools/update-memory';
 import { writeFileTool } from '../tools/write-file';
 import type { Project } from './project';
 
-type Parts = Pick<Project, 'workspace' | 'permissions' | 'shell' | 'browser' | 'proof' | 'sessions' | 'host'>;
+type Parts = Pick<
+  Project,
+  'workspace' | 'permissions' | 'shell' | 'browser' | 'proof' | 'sessions' | 'host' | 'extensions'
+>;
 
 export function readingTools({ workspace, permissions, host }: Parts): Tool[] {
   const savePicture = async (bytes: Uint8Array): Promise<string> => host.importPicture(bytes);
@@ -42,7 +47,7 @@ function guarded(tool: Tool, proof: Parts['proof']): Tool {
 
 /** The same tools, in the same order, for every session: they are the start of the cached prefix. */
 export function agentTools(parts: Parts, { frames = true } = {}): Tool[] {
-  const { workspace, permissions, shell, browser, sessions, proof } = parts;
+  const { workspace, permissions, shell, browser, sessions, proof, extensions, host } = parts;
   const reading = readingTools(parts);
   return [
     ...reading,
@@ -60,5 +65,10 @@ export function agentTools(parts: Parts, { frames = true } = {}): Tool[] {
     delegateTool({ children: sessions, readingTools: reading, memories: sessions }),
     askUserTool({ permissions }),
     ...proof.tools,
+    skillTool(extensions.skills, workspace),
+    guarded(
+      mcpTool(extensions.servers, (bytes) => host.importPicture(bytes)),
+      proof,
+    ),
   ];
 }

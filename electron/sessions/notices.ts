@@ -1,8 +1,10 @@
 // What has changed since the prefix was written is appended as a notice, so that the prefix never changes.
+import { hash } from 'node:crypto';
 import { MODES } from '#shared/permissions';
 import type { Conversation } from '../context/conversation';
 import { describeMemory } from '../memory/working-memory';
 import { MODE_NOTICES } from '../prompt/prompts';
+import { unlessAborted } from '../support/abort';
 import type { WorkspaceState } from '../workspace/workspace';
 import type { SessionServices } from './services';
 import type { SessionLog } from './session-log';
@@ -52,6 +54,19 @@ function instructionFacts({ justTouched }: Conversation, { workspace }: SessionS
     }));
 }
 
+/** A topic is told again whenever it differs from what was told of it last. */
+function offerFacts({ window }: Conversation, offers: Record<string, string>): Fact[] {
+  return Object.entries(offers).flatMap(([topic, text]) => {
+    const key = `${topic}:${hash('sha1', text)}`;
+    const lastTold = window.noticeSeq(topic);
+    if (lastTold === 0 ? !text : window.noticeSeq(key) === lastTold) return [];
+    return [
+      { key, text: text || `There are no ${topic} any more.` },
+      { key: topic, text: '' },
+    ];
+  });
+}
+
 async function repositoryNews(log: SessionLog, { workspace }: SessionServices): Promise<string | undefined> {
   const known = log.conversation.workspaceState as WorkspaceState;
   const { text, state } = await workspace.changesSince(known);
@@ -59,14 +74,21 @@ async function repositoryNews(log: SessionLog, { workspace }: SessionServices): 
   return text;
 }
 
-export async function addNotices(log: SessionLog, services: SessionServices): Promise<void> {
+export async function addNotices(
+  log: SessionLog,
+  services: SessionServices,
+  signal: AbortSignal,
+): Promise<void> {
+  const offers = services.offers ? await unlessAborted(services.offers(), signal) : {};
   const news = await repositoryNews(log, services);
   const { conversation } = log;
   const untold = [memoryFacts, fileFacts, instructionFacts]
     .flatMap((factsOf) => factsOf(conversation, services))
     .filter(({ key }) => conversation.window.noticeSeq(key) === 0);
   const facts = new Map(
-    [...modeFacts(conversation, services), ...untold].map(({ key, text }) => [key, text]),
+    [...modeFacts(conversation, services), ...untold, ...offerFacts(conversation, offers)].map(
+      ({ key, text }) => [key, text],
+    ),
   );
   const text = [news, ...facts.values()].filter(Boolean).join('\n');
   if (text) log.record({ type: 'notice', text: services.redact(text), keys: [...facts.keys()] });

@@ -136,7 +136,7 @@ export class RunningTurn {
         };
       },
       openWindow: (handover) => this.#openWindow(handover),
-      addNotices: async () => (child ? undefined : addNotices(log, services)),
+      addNotices: async () => (child ? undefined : addNotices(log, services, this.signal)),
       saveTranscript: () =>
         services.outputs.save(
           log.id,

@@ -20,6 +20,8 @@ export interface SessionServices {
   tools: () => Tool[];
   /** What a session of the kind `qa` is. */
   testerRole?: () => ChildRole;
+  /** What the user has plugged in, described by topic. The text of a topic with nothing in it is empty. */
+  offers?: () => Promise<Record<string, string>>;
   beforeTurn: (sessionId: string) => Promise<void>;
   /** Takes out the API key and the project's secrets. */
   redact: (text: string) => string;

@@ -43,7 +43,8 @@ export interface GateOptions {
   record: (event: SessionEvent) => void;
 }
 
-const changesFiles = ({ kind }: Access): boolean => ['edit', 'command', 'process_input'].includes(kind);
+const changesFiles = ({ kind }: Access): boolean =>
+  ['edit', 'command', 'process_input', 'mcp'].includes(kind);
 
 export class Gate {
   readonly loopGuard = new LoopGuard();
@@ -107,7 +108,7 @@ export class Gate {
       return { callId, text: detail, isError: true };
     }
 
-    const refusal = await this.#refusal(call, prepared.access, prepared.preview);
+    const refusal = await this.#refusal(call, prepared);
     if (refusal) return { callId, text: refusal, isError: true };
     try {
       const run = (): Promise<ToolOutput> => prepared.run();
@@ -129,16 +130,19 @@ export class Gate {
     }
     const input = parseInput(tool, call.input);
     const authorize: CallContext['authorize'] = async (access, preview) => {
-      const refusal = await this.#refusal(call, access, preview);
+      const refusal = await this.#refusal(call, { access, preview });
       if (refusal) throw new Error(refusal);
     };
     return tool.prepare(input, { callId: call.id, sessionId, signal, seenFiles, authorize });
   }
 
   /** Gets and records a decision. Gives what the model is to be told when that is a no. */
-  async #refusal(call: ToolCall, access: Access[], preview?: Preview): Promise<string | undefined> {
+  async #refusal(
+    call: ToolCall,
+    { access, preview, ruleName = call.name }: Omit<PreparedCall, 'run'>,
+  ): Promise<string | undefined> {
     const { signal, decide, record } = this.#options;
-    const decision = await decide({ callId: call.id, tool: call.name, access, preview }).catch(
+    const decision = await decide({ callId: call.id, tool: ruleName, access, preview }).catch(
       (error: unknown): Decision => ({
         allowed: false,
         by: 'gate',

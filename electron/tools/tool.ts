@@ -33,6 +33,8 @@ export interface PreparedCall {
   /** Empty for a call that touches nothing of the user's. */
   access: Access[];
   preview?: Preview;
+  /** What rules call this call, where that is not the tool's name. */
+  ruleName?: string;
   run(): Promise<ToolOutput>;
 }
 

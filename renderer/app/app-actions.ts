@@ -41,6 +41,7 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   compact: (project) => invoke('session.compact', startedSession(project)),
   export_session: (project) => exportSession(startedSession(project)),
   rules: () => openSettings('rules'),
+  extensions: () => openSettings('extensions'),
 
   show_browser: () => showPane('browser'),
   show_features: () => showPane('features'),

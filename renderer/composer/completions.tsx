@@ -15,7 +15,7 @@ interface CompletionSource {
   runCommand: (text: string) => void;
 }
 
-/** Commands after a leading slash, and the project's files after an at sign. */
+/** Commands and skills after a leading slash, and the project's files after an at sign. */
 export function useCompletions({
   project,
   textBeforeCaret = '',
@@ -24,6 +24,7 @@ export function useCompletions({
 }: CompletionSource): Option[] {
   const query = /(?:^|\s)@([^\s"]*)$/.exec(textBeforeCaret)?.[1];
   const files = useQuery('session.findFiles', query === undefined ? undefined : { project, query });
+  const extensions = useQuery('extensions.state', textBeforeCaret.startsWith('/') ? { project } : undefined);
   if (query !== undefined) {
     return (files.data ?? []).slice(0, MAX_FILES).map((path) => ({
       key: path,
@@ -32,18 +33,25 @@ export function useCompletions({
     }));
   }
   if (!textBeforeCaret.startsWith('/')) return [];
-  return SLASH_COMMANDS.filter(({ name }) => `/${name}`.startsWith(textBeforeCaret)).map(
-    ({ name, description }) => ({
-      key: name,
+  const skills = (extensions.data?.skills ?? []).filter(
+    ({ name, isCommand }) => isCommand && !SLASH_COMMANDS.some((own) => own.name === name),
+  );
+  return [...SLASH_COMMANDS, ...skills]
+    .filter(({ name }) => `/${name}`.startsWith(textBeforeCaret))
+    .map((command) => ({
+      key: command.name,
       content: (
         <>
-          <span className={styles.command}>/{name}</span>
-          <span className="truncate muted">{description}</span>
+          <span className={styles.command}>/{command.name}</span>
+          <span className="truncate muted">{command.description}</span>
         </>
       ),
-      choose: () => runCommand(`/${name}`),
-    }),
-  );
+      // A skill usually takes words after its name.
+      choose: () =>
+        'run' in command
+          ? runCommand(`/${command.name}`)
+          : insert(`/${command.name} `, textBeforeCaret.length),
+    }));
 }
 
 function fileRow(path: string) {

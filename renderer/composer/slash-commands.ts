@@ -42,6 +42,7 @@ export const SLASH_COMMANDS: SlashCommand[] = [
     run: (_project, model) => (model ? updateSettings({ model }) : openSettings('model')),
   },
   { name: 'rules', description: 'Manage what runs without asking', run: () => openSettings('rules') },
+  { name: 'extensions', description: 'Manage MCP servers and skills', run: () => openSettings('extensions') },
   { name: 'settings', description: 'Open the settings', run: () => openSettings('general') },
 ];
 

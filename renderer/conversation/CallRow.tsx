@@ -1,6 +1,8 @@
 import {
   Ban,
+  BookOpen,
   Bot,
+  Bug,
   CircleX,
   FilePlus,
   FileText,
@@ -10,6 +12,7 @@ import {
   MessageCircleQuestion,
   NotebookPen,
   Pencil,
+  Plug,
   Search,
   SquareTerminal,
   Wrench,
@@ -42,6 +45,9 @@ const ICONS = new Map<string, LucideIcon>([
   ['add_features', ListChecks],
   ['verify_feature', ListChecks],
   ['park_feature', ListChecks],
+  ['report_finding', Bug],
+  ['skill', BookOpen],
+  ['mcp', Plug],
 ]);
 
 interface CallRowProps extends SessionRef {

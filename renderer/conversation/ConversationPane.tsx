@@ -3,6 +3,7 @@ import { useEffect, type ReactNode } from 'react';
 import { PlanOffer } from '../actions/PlanOffer';
 import { QuestionCard } from '../actions/QuestionCard';
 import { Composer } from '../composer/Composer';
+import { ExtensionNotices } from '../extensions/ExtensionNotices';
 import { startNewSession, type SessionRef } from '../sessions/session-actions';
 import { SessionBar } from '../sessions/SessionBar';
 import { focusMessageBox, updateDraft } from '../state/drafts';
@@ -36,6 +37,7 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
       <div className={styles.dock}>
         <div className={styles.notices}>
           <SetupNotices project={project} />
+          <ExtensionNotices project={project} />
           {session && <SessionNotices key={session} project={project} session={session} />}
           {session && <PlanOffer project={project} session={session} />}
           <QuestionCard project={project} />

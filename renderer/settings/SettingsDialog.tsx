@@ -2,6 +2,7 @@ import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EDITOR_LABELS, EDITORS } from '#shared/editors';
 import { RulesPage } from '../actions/RulesPage';
+import { ExtensionsPage } from '../extensions/ExtensionsPage';
 import { openSettings, updateSettings, useApp, useSettingsDialog } from '../state/app';
 import { Dialog, EmptyState, Field, Segmented, Select, Switch, TabPanel, Tabs } from '../ui';
 import { ModelsPage } from './ModelsPage';
@@ -14,6 +15,7 @@ const PAGES = [
   { value: 'providers', label: 'Providers' },
   { value: 'general', label: 'General' },
   { value: 'rules', label: 'Rules' },
+  { value: 'extensions', label: 'Extensions' },
 ] as const;
 
 const THEMES = [
@@ -54,6 +56,17 @@ export function SettingsDialog({ project }: { project: string | undefined }): Re
               ) : (
                 <EmptyState icon={FolderOpen} title="Rules belong to a project">
                   Open a folder to see what the agent may do in it without asking.
+                </EmptyState>
+              )}
+            </div>
+          </TabPanel>
+          <TabPanel value="extensions">
+            <div className={styles.page}>
+              {project ? (
+                <ExtensionsPage project={project} />
+              ) : (
+                <EmptyState icon={FolderOpen} title="Extensions run in a project">
+                  Open a folder to add MCP servers and to see its skills.
                 </EmptyState>
               )}
             </div>

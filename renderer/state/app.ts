@@ -32,7 +32,7 @@ export function updateSettings(changes: Partial<Settings>): Promise<void> {
   return invoke('app.updateSettings', { changes });
 }
 
-export type SettingsPage = 'model' | 'providers' | 'general' | 'rules';
+export type SettingsPage = 'model' | 'providers' | 'general' | 'rules' | 'extensions';
 
 export const useSettingsDialog = create<{ page?: SettingsPage }>(() => ({}));
 

@@ -7,6 +7,7 @@ const LAYERS = [
   'cli',
   'mcp',
   'project',
+  'extensions',
   'harness',
   'sessions',
   'subagents',
@@ -28,7 +29,7 @@ const LAYERS = [
 const OWNERS = new Map([
   ['@anthropic-ai/sdk', 'electron/model/'],
   ['@anthropic-ai/sandbox-runtime', 'electron/shell/'],
-  ['@modelcontextprotocol/sdk', 'electron/mcp/'],
+  ['@modelcontextprotocol/sdk', '/mcp/'],
   ['better-sqlite3', 'electron/memory/'],
   ['node-pty', 'electron/shell/'],
   ['openai', 'electron/model/'],
@@ -59,7 +60,7 @@ function faultOfLocalImport(file, target) {
 function faultOfPackageImport(file, source) {
   for (const [name, owner] of OWNERS) {
     const isThatPackage = source === name || source.startsWith(`${name}/`);
-    if (isThatPackage && !file.startsWith(owner)) return `Only ${owner} may import ${name}.`;
+    if (isThatPackage && !file.includes(owner)) return `Only ${owner} may import ${name}.`;
   }
   const isPlatform = source === 'electron' || /^node:(fs|child_process|net|http)/.test(source);
   const isPure = /^(electron\/agent|renderer|shared)\//.test(file);

@@ -6,6 +6,7 @@ import { changesCommands, type ChangesPushes } from './changes';
 import type { OutputOf } from './command';
 import { doctorCommands } from './doctor';
 import { exportCommands } from './export';
+import { extensionCommands, type ExtensionPushes } from './extensions';
 import { featureCommands, type FeaturePushes } from './features';
 import { longRunCommands, type LongRunPushes } from './long-run';
 import { modelCommands, type ModelPushes } from './models';
@@ -26,6 +27,7 @@ export const commands = {
   ...exportCommands,
   ...visualCommands,
   ...doctorCommands,
+  ...extensionCommands,
   ...longRunCommands,
 };
 
@@ -43,6 +45,7 @@ export type Pushes = AppPushes &
   ChangesPushes &
   FeaturePushes &
   VisualPushes &
+  ExtensionPushes &
   LongRunPushes;
 
 /** Errors travel as data, since Electron would wrap a thrown one in text of its own. */

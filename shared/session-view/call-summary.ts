@@ -26,6 +26,9 @@ const WORDING: Record<string, [verb: string, ...fields: string[]]> = {
   park_feature: ['Park feature', 'feature'],
   save_flow: ['Save flow', 'name'],
   configure_app: ['Configure app', 'start', 'url'],
+  skill: ['Skill', 'name'],
+  mcp: ['MCP'],
+  report_finding: ['Report', 'description'],
   verdict: ['Verdict', 'reason'],
 };
 const MAX_SUBJECT_CHARACTERS = 200;
@@ -45,6 +48,7 @@ function stepSummary(step: unknown): string {
 function subjectOf(name: string, input: ToolCall['input'], fields: string[]): string {
   if (name === 'browser' && Array.isArray(input.steps)) return input.steps.map(stepSummary).join(', ');
   if (name === 'add_features' && Array.isArray(input.features)) return `${input.features.length} new`;
+  if (name === 'mcp') return `${textAt(input, 'server')} ${textAt(input, 'tool')}`;
   if (name === 'process') return `${textAt(input, 'action')} ${textAt(input, 'id')}`;
   return fields.map((field) => textAt(input, field)).find(Boolean) ?? '';
 }

@@ -5,7 +5,7 @@ import type { LiveEvent, LoggedEvent } from '#shared/events';
 import type { sessionCommands } from '#shared/ipc/session';
 import { contextReport } from '../../context/context-report';
 import { transcriptMarkdown } from '../../memory/transcript-markdown';
-import { mentionedFiles } from '../../project/mentions';
+import { mentionedIn } from '../../project/mentions';
 import type { Project } from '../../project/project';
 import { rewind, undoRewind } from '../../sessions/rewind';
 import { windowTokensOf } from '../../sessions/running-turn';
@@ -67,9 +67,9 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       'session.rename': ({ project, session, title }) =>
         desk.project(project).sessions.rename(session, title),
       'session.delete': ({ project, session }) => desk.project(project).sessions.delete(session),
-      'session.send'({ text, attachments, ...named }) {
+      async 'session.send'({ text, attachments, ...named }) {
         const project = desk.project(named.project);
-        const mentioned = mentionedFiles(project, text);
+        const mentioned = await mentionedIn(project, text);
         project.browser.handBack();
         void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
       },

@@ -1,0 +1,30 @@
+import type { extensionCommands } from '#shared/ipc/extensions';
+import type { McpServers } from '../../extensions/mcp/servers';
+import { editUserServers } from '../../extensions/mcp/user-servers';
+import type { Area, Desk } from '../area';
+
+export function extensionsArea(desk: Desk): Area<typeof extensionCommands> {
+  const { dataFolder } = desk.host;
+  function change(project: string, work: (servers: McpServers) => void): Promise<void> {
+    const { servers } = desk.project(project).extensions;
+    work(servers);
+    return servers.refresh();
+  }
+
+  return {
+    attach: ({ id: project, extensions }) =>
+      extensions.servers.changed.on(() => desk.push('extensions.changed', { project })),
+    handlers: {
+      'extensions.state': ({ project }) => desk.project(project).extensions.state(),
+      'extensions.approveServer': ({ project, id, fingerprint }) =>
+        change(project, ({ roster }) => roster.approve(id, fingerprint, { isLasting: true })),
+      'extensions.switchServer': ({ project, id, isOn }) =>
+        change(project, ({ roster }) => roster.switch(id, isOn)),
+      'extensions.restartServer': ({ project, id }) => desk.project(project).extensions.servers.restart(id),
+      'extensions.saveServer': ({ project, replaces, ...added }) =>
+        change(project, () => editUserServers(dataFolder, { added, removed: replaces })),
+      'extensions.removeServer': ({ project, name }) =>
+        change(project, () => editUserServers(dataFolder, { removed: name })),
+    },
+  };
+}

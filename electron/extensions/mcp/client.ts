@@ -1,0 +1,195 @@
+// The only file here that loads the MCP library, so that a project with no server never pays for it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ErrorCode,
+  ListRootsRequestSchema,
+  McpError,
+  ToolListChangedNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js';
+import { app } from 'electron';
+import { z } from 'zod';
+import { errorMessage } from '#shared/error-message';
+import { endProcesses, MARK_VARIABLE } from '../../shell/ownership';
+import { unlessAborted } from '../../support/abort';
+import type { Launch } from './definition';
+
+/** The first start may download the server. */
+const START_LIMIT_MS = 60_000;
+const PING_LIMIT_MS = 1500;
+const MAX_LIST_PAGES = 50;
+
+/** Laxer than the library's, with which one odd tool would hide all the others. */
+const toolSchema = z.object({
+  name: z.string(),
+  description: z.string().catch(''),
+  inputSchema: z.record(z.string(), z.unknown()).catch({}),
+  execution: z.object({ taskSupport: z.string() }).optional().catch(undefined),
+});
+const pageSchema = z.object({
+  tools: z.array(toolSchema.optional().catch(undefined)),
+  nextCursor: z.string().nullish(),
+});
+
+export type ServerTool = z.infer<typeof toolSchema>;
+export type ServerResult = CallToolResult;
+
+interface ClientOptions {
+  launch: Launch;
+  root: string;
+  /** By which a later Relevo finds what this one left. */
+  mark: string;
+  onLog: (text: string) => void;
+  onToolsChanged: () => void;
+  onLost: (cause: string) => void;
+}
+
+const hasCode = (error: unknown, code: number): boolean => error instanceof McpError && error.code === code;
+
+/** One connection to one server. After it is lost or closed, it is not used again. */
+export class McpClient {
+  readonly #options: ClientOptions;
+  readonly #client = new Client(
+    { name: 'relevo', version: app.getVersion() },
+    { capabilities: { roots: {} } },
+  );
+  readonly #transport: StdioClientTransport | StreamableHTTPClientTransport | SSEClientTransport;
+  #checking?: Promise<void>;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+    const { launch, root, mark, onLog, onToolsChanged } = options;
+    if (launch.transport === 'stdio') {
+      const transport = new StdioClientTransport({
+        ...launch,
+        env: { ...launch.env, [MARK_VARIABLE]: mark },
+        stderr: 'pipe',
+      });
+      transport.stderr?.on('data', (bytes: Buffer) => onLog(bytes.toString()));
+      this.#transport = transport;
+    } else {
+      const Transport = launch.transport === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+      this.#transport = new Transport(launch.url, { requestInit: { headers: launch.headers } });
+    }
+    this.#client.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: [{ uri: pathToFileURL(root).href, name: path.basename(root) }],
+    }));
+    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, onToolsChanged);
+  }
+
+  get instructions(): string {
+    return this.#client.getInstructions() ?? '';
+  }
+
+  async connect(): Promise<void> {
+    const { launch, onLost } = this.#options;
+    if (launch.transport === 'stdio' && !fs.existsSync(launch.cwd))
+      throw new Error(`There is no folder ${launch.cwd}.`);
+    await this.#explaining(
+      this.#client.connect(this.#transport, { timeout: START_LIMIT_MS }),
+      START_LIMIT_MS,
+    );
+    this.#client.onclose = () => onLost('The server stopped.');
+    // Over HTTP a server that has gone closes nothing: a broken stream or a failed request is the only sign.
+    if (launch.transport !== 'stdio') this.#client.onerror = () => void this.#checkAlive();
+  }
+
+  async listTools(): Promise<ServerTool[]> {
+    const tools: (ServerTool | undefined)[] = [];
+    let cursor: string | undefined;
+    for (let page = 0; page < MAX_LIST_PAGES && this.#client.getServerCapabilities()?.tools; page++) {
+      const request = this.#client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
+        timeout: START_LIMIT_MS,
+      });
+      const listed = await this.#explaining(request, START_LIMIT_MS);
+      tools.push(...listed.tools);
+      cursor = listed.nextCursor ?? undefined;
+      if (!cursor) break;
+    }
+    return tools
+      .filter((tool) => tool !== undefined)
+      .filter(({ execution }) => execution?.taskSupport !== 'required');
+  }
+
+  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<ServerResult> {
+    const { timeoutMs } = this.#options.launch;
+    const request = this.#client.request(
+      { method: 'tools/call', params: { name, arguments: input } },
+      CallToolResultSchema,
+      {
+        signal,
+        timeout: timeoutMs,
+        resetTimeoutOnProgress: true,
+        // A server reports progress only to a caller that listens.
+        onprogress: () => undefined,
+      },
+    );
+    try {
+      return await this.#explaining(request, timeoutMs);
+    } catch (error) {
+      if (!signal.aborted) await this.#checkAlive();
+      throw error;
+    }
+  }
+
+  /** Resolves once the server, and whatever it started, has ended. */
+  async close(): Promise<void> {
+    const transport = this.#transport;
+    this.#client.onclose = this.#client.onerror = undefined;
+    if (transport instanceof StdioClientTransport) {
+      const [pid, mark] = [transport.pid, `${MARK_VARIABLE}=${this.#options.mark}`];
+      await Promise.all([
+        endProcesses((each) => each.pid === pid || each.environment().includes(mark)),
+        this.#client.close(),
+      ]);
+      return;
+    }
+    const leaving =
+      transport instanceof StreamableHTTPClientTransport ? transport.terminateSession() : Promise.resolve();
+    await unlessAborted(leaving, AbortSignal.timeout(PING_LIMIT_MS)).catch(() => undefined);
+    await this.#client.close();
+  }
+
+  #checkAlive(): Promise<void> {
+    this.#checking ??= this.#client
+      .ping({ timeout: PING_LIMIT_MS })
+      .then(
+        () => undefined,
+        (error: unknown) => {
+          if (!hasCode(error, ErrorCode.MethodNotFound))
+            this.#options.onLost('The server stopped answering.');
+        },
+      )
+      .finally(() => (this.#checking = undefined));
+    return this.#checking;
+  }
+
+  async #explaining<Value>(request: Promise<Value>, limitMs: number): Promise<Value> {
+    try {
+      return await request;
+    } catch (cause) {
+      throw new Error(this.#explain(cause, limitMs), { cause });
+    }
+  }
+
+  #explain(error: unknown, limitMs: number): string {
+    const { launch } = this.#options;
+    const { code, cause } = Object(error) as { code?: unknown; cause?: unknown };
+    if (hasCode(error, ErrorCode.RequestTimeout)) return `The server gave no answer in ${limitMs / 1000} s.`;
+    if (hasCode(error, ErrorCode.ConnectionClosed)) return 'The server stopped.';
+    if (launch.transport === 'stdio')
+      return code === 'ENOENT'
+        ? `There is no program "${launch.command}". Install it, or give its full path.`
+        : errorMessage(error);
+    if (code === 401 || code === 403)
+      return `The server refused access (${code}). Give it a token under "headers".`;
+    return cause ? `Could not reach ${launch.url.origin} (${errorMessage(cause)}).` : errorMessage(error);
+  }
+}

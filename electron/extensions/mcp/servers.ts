@@ -1,0 +1,128 @@
+import type { McpServerView } from '#shared/ipc/extensions';
+import { markMaker } from '../../shell/ownership';
+import { Emitter } from '../../support/emitter';
+import { Mutex } from '../../support/mutex';
+import { SetupError } from '../../support/setup-error';
+import { ruleNameOf } from './describe';
+import { Roster, type RosterEntry, type RosterOptions } from './roster';
+import { McpServer } from './server';
+
+/** One project's MCP servers. Nothing starts before the first `refresh`, and nothing outlasts disposal. */
+export class McpServers implements AsyncDisposable {
+  readonly changed = new Emitter();
+  readonly roster: Roster;
+  readonly #options: RosterOptions;
+  /** By id and fingerprint, so that a changed entry is another server. */
+  readonly #live = new Map<string, McpServer>();
+  readonly #ending = new Set<Promise<void>>();
+  /** Of every server that has been defined, since a result may quote one that has gone. */
+  readonly #secrets = new Set<string>();
+  readonly #inTurn = new Mutex();
+  #entries: RosterEntry[] = [];
+  #newMark?: Promise<() => string>;
+  #isDisposed = false;
+
+  constructor(options: RosterOptions) {
+    this.#options = options;
+    this.roster = new Roster(options);
+  }
+
+  get active(): McpServer[] {
+    return this.#entries.flatMap((entry) => this.#live.get(keyOf(entry)) ?? []);
+  }
+
+  get secrets(): string[] {
+    return [...this.#secrets];
+  }
+
+  /** Reads the files again, and starts and stops servers to match. It does not wait for them. */
+  refresh(): Promise<void> {
+    return this.#inTurn.run(async () => {
+      const before = this.#summary();
+      this.#entries = this.#isDisposed ? [] : await this.roster.read();
+      const wanted = this.#entries.filter(({ hold }) => !hold);
+      for (const key of this.#live.keys()) if (!wanted.some((entry) => keyOf(entry) === key)) this.#stop(key);
+      for (const entry of wanted) this.#start(entry);
+      if (this.#summary() !== before) this.changed.emit();
+    });
+  }
+
+  views(): McpServerView[] {
+    return this.#entries.map((entry) => {
+      const { id, name, scope, written, fingerprint, isSwitchedOn, hold } = entry;
+      const server = this.#live.get(keyOf(entry));
+      const { state = 'off', cause } = hold ?? server ?? {};
+      const tools = (server?.tools ?? []).map((tool) => ({
+        name: tool.name,
+        description: tool.description,
+        rule: ruleNameOf(name, tool.name),
+      }));
+      const definition = JSON.stringify(written, null, 2);
+      return {
+        id,
+        name,
+        scope,
+        fingerprint,
+        isSwitchedOn,
+        state,
+        cause,
+        definition,
+        tools,
+        log: server?.log ?? '',
+      };
+    });
+  }
+
+  /** Lets these servers of the project run in this process, as they are defined now. */
+  async approveForNow(names: string[]): Promise<void> {
+    for (const name of names) this.roster.approve(`project:${name}`, '', { isLasting: false });
+    const entries = (await this.roster.read()).filter(({ scope }) => scope === 'project');
+    for (const name of names) {
+      const entry = entries.find((each) => each.name === name);
+      if (!entry) throw new SetupError(this.roster.problems[0] ?? `.mcp.json has no server "${name}".`);
+      if (entry.hold?.state === 'failed')
+        throw new SetupError(`The MCP server ${name} cannot start. ${entry.hold.cause}`);
+      this.roster.approve(entry.id, entry.fingerprint, { isLasting: false });
+    }
+  }
+
+  async restart(id: string): Promise<void> {
+    for (const entry of this.#entries) if (entry.id === id) this.#stop(keyOf(entry));
+    await Promise.all(this.#ending);
+    await this.refresh();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#isDisposed = true;
+    await this.refresh();
+    await Promise.all(this.#ending);
+  }
+
+  #start(entry: RosterEntry): void {
+    const { name, launch } = entry;
+    if (!launch || this.#live.has(keyOf(entry))) return;
+    for (const secret of launch.secrets) this.#secrets.add(secret);
+    const { root, dataFolder } = this.#options;
+    const newMark = async (): Promise<string> => (await (this.#newMark ??= markMaker(dataFolder)))();
+    this.#live.set(
+      keyOf(entry),
+      new McpServer({ name, launch, root, newMark, onChange: () => this.changed.emit() }),
+    );
+  }
+
+  #stop(key: string): void {
+    const ending = this.#live.get(key)?.[Symbol.asyncDispose]();
+    this.#live.delete(key);
+    if (!ending) return;
+    this.#ending.add(ending);
+    void ending.then(() => this.#ending.delete(ending));
+  }
+
+  #summary(): string {
+    return JSON.stringify([this.roster.problems, this.#entries.map((entry) => [keyOf(entry), entry.hold])]);
+  }
+}
+
+function keyOf({ id, fingerprint }: RosterEntry): string {
+  return `${id} ${fingerprint}`;
+}

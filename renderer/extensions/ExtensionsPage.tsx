@@ -1,0 +1,70 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { McpServerView } from '#shared/ipc/extensions';
+import { Badge, Button, Notice, Spacer, Spinner, VisibleText } from '../ui';
+import { ServerForm } from './ServerForm';
+import { ServerRow } from './ServerRow';
+import { useExtensions } from './use-extensions';
+import styles from './Extensions.module.css';
+
+export function ExtensionsPage({ project }: { project: string }): ReactNode {
+  const { data, error } = useExtensions(project);
+  const [form, setForm] = useState<{ edited?: McpServerView }>();
+  if (!data) return error ? <Notice tone="danger">{error}</Notice> : <Spinner label="Loading" />;
+  if (form) return <ServerForm project={project} edited={form.edited} onClose={() => setForm(undefined)} />;
+  const { servers, skills, problems } = data;
+  return (
+    <>
+      {problems.map((problem) => (
+        <Notice key={problem} tone="warning">
+          {problem}
+        </Notice>
+      ))}
+      <section className={styles.stack} aria-label="MCP servers">
+        <div className={styles.line}>
+          <h3>MCP servers</h3>
+          <Spacer />
+          <Button size="sm" icon={Plus} onClick={() => setForm({})}>
+            Add a server
+          </Button>
+        </div>
+        {servers.length === 0 && (
+          <p className="muted">
+            None yet. Add one for all your projects, or list it in this project’s .mcp.json.
+          </p>
+        )}
+        <ul className={styles.list}>
+          {servers.map((server) => (
+            <ServerRow
+              key={server.id}
+              project={project}
+              server={server}
+              onEdit={() => setForm({ edited: server })}
+            />
+          ))}
+        </ul>
+      </section>
+      <section className={styles.stack} aria-label="Skills">
+        <h3>Skills</h3>
+        {skills.length === 0 && (
+          <p className="muted">
+            None yet. Put a folder with a SKILL.md in .agents/skills or .claude/skills, here or in your home
+            folder.
+          </p>
+        )}
+        <ul className={styles.list}>
+          {skills.map(({ name, description, scope, file, isCommand }) => (
+            <li key={name} className={styles.line} title={file}>
+              <code>{isCommand ? `/${name}` : name}</code>
+              <span className="truncate muted">
+                <VisibleText text={description} />
+              </span>
+              <Spacer />
+              <Badge>{scope === 'user' ? 'Yours' : 'This project'}</Badge>
+            </li>
+          ))}
+        </ul>
+      </section>
+    </>
+  );
+}
