@@ -23,6 +23,9 @@ const actions = {
   compact: { label: 'Compact the Context' },
   export_session: { label: 'Export the Session…' },
   rules: { label: 'Permission Rules…' },
+  new_run: { label: 'New Long Run…' },
+  run_report: { label: 'Show the Run Report' },
+  sample: { label: 'Watch a Sample Run', worksWithoutProject: true },
   extensions: { label: 'MCP Servers and Skills…' },
 
   show_browser: { label: 'Show Browser', shortcut: 'Mod+1' },

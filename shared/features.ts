@@ -144,6 +144,22 @@ export interface ProofRecord {
   fakedIn: string[];
 }
 
+/** Says how a proof is known: by a model's judgement, by the user's, or against a stand-in. */
+export function labelsOfProof(
+  proof: ProofRecord | undefined,
+  author: string | undefined,
+): { text: string; tone: 'neutral' | 'accent' | 'warning' }[] {
+  const labels = [
+    [proof?.seenFailingFirst, 'Seen failing first', 'neutral'],
+    [proof?.approval?.by === 'reviewer', 'Judged by a model', 'accent'],
+    [proof?.approval?.by === 'user', 'Approved by you', 'accent'],
+    [proof && !proof.approval && author !== 'user', 'Not reviewed', 'neutral'],
+    [author === 'user', 'Your own check', 'accent'],
+    [proof && proof.fakedIn.length > 0, 'Faked service', 'warning'],
+  ] as const;
+  return labels.flatMap(([holds, text, tone]) => (holds ? { text, tone } : []));
+}
+
 export interface FeatureRow {
   key: string;
   /** Position in the list, from 1. */

@@ -4,6 +4,8 @@ import type { FeatureCounts } from './features';
 
 export const DEFAULT_MAX_COST_USD = 50;
 export const DEFAULT_MAX_FAILED_SESSIONS = 6;
+export const SAMPLE_NOTICE =
+  'In this sample the model’s replies are a recording. The tools, the browser, the checks and the commits are real.';
 const SESSIONS_BEFORE_PROJECTION = 3;
 
 export const runLimitsSchema = z.object({

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { formatCost } from '#shared/format';
 import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_FAILED_SESSIONS } from '#shared/long-run';
@@ -17,6 +18,7 @@ interface BuildFlags extends AgentFlags {
   review: boolean;
   branch: boolean;
   note?: string;
+  report?: string;
 }
 
 async function build(folder: string, flags: BuildFlags, context: CommandContext): Promise<CommandResult> {
@@ -40,7 +42,12 @@ async function build(folder: string, flags: BuildFlags, context: CommandContext)
     sessions: flags.maxSessions,
     failedSessions: flags.maxFailedSessions,
   };
-  return runInTerminal(project, { goal, limits, reviewsList: false, ownBranch: flags.branch }, context);
+  return runInTerminal(
+    project,
+    { goal, limits, reviewsList: false, ownBranch: flags.branch },
+    context,
+    flags.report && path.resolve(flags.report),
+  );
 }
 
 export function addBuildCommand(program: Command, perform: Perform): void {
@@ -65,7 +72,8 @@ export function addBuildCommand(program: Command, perform: Perform): void {
     )
     .option('--no-review', 'accept a check that passes without asking the reviewer')
     .option('--no-branch', "commit to the current branch, and not to one of Relevo's own")
-    .option('--note <text>', 'a note for the next session');
+    .option('--note <text>', 'a note for the next session')
+    .option('--report <file>', "where to write the HTML report (default: in Relevo's data folder)");
   withAgentFlags(command).action((folder: string, flags: BuildFlags) =>
     perform(flags, (context) => build(folder, flags, context)),
   );

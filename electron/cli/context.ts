@@ -9,6 +9,8 @@ export interface CommandResult {
   text: string;
   session?: string;
   costUsd?: number;
+  /** The file that holds a long run's report. */
+  report?: string;
   features?: { passing: number; total: number };
 }
 

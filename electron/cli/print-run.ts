@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { errorMessage } from '#shared/error-message';
 import type { TurnStatus } from '#shared/events';
 import { formatCost } from '#shared/format';
 import {
@@ -23,7 +25,7 @@ const STATUS_OF_ENDING: Record<Ending['kind'], TurnStatus> = {
 };
 
 function printClosed({ run, proof }: Project, record: SessionRecord, output: Output): void {
-  const { result, cause, passing, total, sideBranch, leftOut } = record;
+  const { result, cause, caught, passing, total, sideBranch, leftOut } = record;
   const { sessions = [], costUsd = 0 } = run.view() ?? {};
   const projectedUsd = projectedCost(sessions, proof.features.counts());
   output.json({ type: 'session_closed', ...record, session: record.id, projectedUsd });
@@ -32,9 +34,10 @@ function printClosed({ run, proof }: Project, record: SessionRecord, output: Out
     `${SESSION_RESULTS[result]}. ${passing} of ${total} features are proven. ${formatCost(costUsd)} spent${projection}.`,
     cause ? 'yellow' : 'green',
   );
+  for (const feature of caught) output.line(`The replay caught a regression: ${feature}`, 'yellow');
   if (cause) output.line(cause, 'yellow');
   if (sideBranch) output.line(`The session's work is on the branch ${sideBranch}.`, 'yellow');
-  for (const { path, reason } of leftOut) output.line(`Not committed: ${path} ${reason}.`, 'dim');
+  for (const { path: file, reason } of leftOut) output.line(`Not committed: ${file} ${reason}.`, 'dim');
 }
 
 function printProgress(project: Project, output: Output): Disposable {
@@ -65,6 +68,7 @@ export async function runInTerminal(
   project: Project,
   request: RunRequest,
   { output, signal }: CommandContext,
+  report = path.join(project.projectFolder, 'run', 'report.html'),
 ): Promise<CommandResult> {
   const { run, proof } = project;
   using _printing = printProgress(project, output);
@@ -79,7 +83,12 @@ export async function runInTerminal(
   const { passing, total } = proof.features.counts();
   if (kind === 'done') output.line(`\n${text}`, 'bold');
   if (view?.branch) output.line(`The work is on the branch ${view.branch}.`, 'dim');
+  await run.saveReport(report).then(
+    () => output.line(`The report is in ${report}`, 'dim'),
+    (error: unknown) => output.problem(`The report could not be written: ${errorMessage(error)}`),
+  );
   return {
+    report,
     status: STATUS_OF_ENDING[kind],
     text,
     session: (view?.open ?? view?.sessions.at(-1))?.id,

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import type { Host } from '../project/host';
 import { addBuildCommand } from './build';
 import type { Perform } from './context';
+import { addDemoCommand } from './demo';
 import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addMcpCommand } from './mcp';
@@ -37,6 +38,7 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     addVerifyCommand,
     addExportCommand,
     addMcpCommand,
+    addDemoCommand,
     addDoctorCommand,
   ])
     add(program, performAndExit);

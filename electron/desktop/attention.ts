@@ -1,15 +1,45 @@
-import { app, type BrowserWindow } from 'electron';
+// Reaching a user who is looking elsewhere.
+import { app, type BrowserWindow, Notification } from 'electron';
+import { RUN_STATUSES } from '#shared/long-run';
+import type { Project } from '../project/project';
 import type { OpenProjects } from './open-projects';
 
-/** The dock or task bar shows when a project waits for a user who is looking elsewhere. */
-export function signalWaitingProjects(window: BrowserWindow, projects: OpenProjects): void {
-  let shown = 0;
+const MAX_BODY_CHARACTERS = 200;
+
+export function callForAttention(window: BrowserWindow, projects: OpenProjects): void {
+  /** A notification that is collected no longer reports its click. */
+  const latest = new Map<string, Notification>();
+
+  function notify({ id, name }: Project, title: string, text: string): void {
+    if (window.isDestroyed() || (window.isFocused() && projects.active === id)) return;
+    window.flashFrame(!window.isFocused());
+    const notification = new Notification({
+      title: `${name}: ${title}`,
+      body: text.slice(0, MAX_BODY_CHARACTERS),
+    });
+    notification.on('click', () => {
+      if (projects.all.some((each) => each.id === id)) projects.show(id);
+      window.show();
+    });
+    latest.get(id)?.close();
+    latest.set(id, notification);
+    notification.show();
+  }
+
+  let waiting: Project[] = [];
   projects.changed.on(() => {
-    const waiting = projects.waitingCount;
-    if (waiting === shown || window.isDestroyed()) return;
-    app.setBadgeCount(waiting);
-    window.flashFrame(waiting > shown && !window.isFocused());
-    shown = waiting;
+    const former = waiting;
+    ({ waiting } = projects);
+    if (waiting.length !== former.length) app.setBadgeCount(waiting.length);
+    for (const project of waiting)
+      if (!former.includes(project)) notify(project, 'The agent needs you', 'It is waiting for your answer.');
   });
+  projects.opened.on(({ project, owned }) =>
+    owned.use(
+      project.run.ended.on(
+        ({ kind, text }) => kind !== 'paused' && notify(project, RUN_STATUSES[kind], text),
+      ),
+    ),
+  );
   window.on('focus', () => window.flashFrame(false));
 }

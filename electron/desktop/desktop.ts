@@ -13,12 +13,13 @@ import { doctorArea } from './areas/doctor';
 import { exportArea } from './areas/export';
 import { extensionsArea } from './areas/extensions';
 import { featuresArea } from './areas/features';
+import { longRunArea } from './areas/long-run';
 import { modelsArea } from './areas/models';
 import { permissionsArea } from './areas/permissions';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
 import { visualArea } from './areas/visual';
-import { signalWaitingProjects } from './attention';
+import { callForAttention } from './attention';
 import { pushTo, serveCommands } from './ipc';
 import { installMenu } from './menu';
 import { OpenProjects } from './open-projects';
@@ -41,6 +42,7 @@ function serveAreas(desk: Desk, projects: OpenProjects): void {
     visualArea(desk),
     doctorArea(desk),
     changesArea(desk),
+    longRunArea(desk, projects),
     extensionsArea(desk),
   ];
   serveCommands(desk.window, Object.assign({}, ...areas.map(({ handlers }) => handlers)), desk.host.log);
@@ -67,7 +69,7 @@ function start(host: Host, folder: string | undefined): void {
   window.webContents.on('did-navigate', () => desk.reloaded.emit());
   serveAreas(desk, projects);
   quitWithWindow(window, projects);
-  signalWaitingProjects(window, projects);
+  callForAttention(window, projects);
   const applyZoom = (): void => window.webContents.setZoomFactor(host.settings.current.zoomPercent / 100);
   desk.reloaded.on(applyZoom);
   host.settings.changed.on(applyZoom);

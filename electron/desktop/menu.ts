@@ -44,7 +44,8 @@ export function installMenu(desk: Desk): void {
       '&Agent',
       actions('focus_message', 'stop'),
       actions('new_session', 'search_sessions', 'compact', 'export_session'),
-      actions('rules'),
+      actions('new_run', 'run_report'),
+      actions('rules', 'extensions'),
     ),
     menu(
       '&View',
@@ -58,7 +59,7 @@ export function installMenu(desk: Desk): void {
     {
       role: 'help',
       submenu: [
-        ...actions('doctor'),
+        ...actions('sample', 'doctor'),
         { label: 'Open Log', click: () => void shell.openPath(desk.host.log.file) },
         { label: 'Open Data Folder', click: () => void shell.openPath(desk.host.dataFolder) },
         { role: 'toggleDevTools' },

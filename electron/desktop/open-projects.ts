@@ -1,7 +1,7 @@
 import type { ProjectInfo } from '#shared/ipc/app';
 import type { Host } from '../project/host';
 import { locateProject } from '../project/locate';
-import { Project } from '../project/project';
+import { Project, type ProjectOptions } from '../project/project';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 
@@ -31,8 +31,8 @@ export class OpenProjects implements AsyncDisposable {
     return [...this.#open.values()].map(({ project }) => project);
   }
 
-  get waitingCount(): number {
-    return this.all.filter((project) => statusOf(project) === 'needs_user').length;
+  get waiting(): Project[] {
+    return this.all.filter((project) => statusOf(project) === 'needs_user');
   }
 
   get(id: string): Project {
@@ -49,24 +49,27 @@ export class OpenProjects implements AsyncDisposable {
         root: project.root,
         branch: await project.workspace.branch().catch(() => undefined),
         trusted: project.isTrusted,
+        isSample: project.isSample,
         status: statusOf(project),
       })),
     );
   }
 
-  open(folder: string): Project {
+  open(folder: string, options: Omit<ProjectOptions, 'headless'> = {}): Project {
     const location = locateProject(folder);
     if (!this.#open.has(location.id)) {
       const owned = new AsyncDisposableStack();
-      const project = owned.use(new Project(this.#host, location, { headless: false }));
+      const project = owned.use(new Project(this.#host, location, { ...options, headless: false }));
       for (const { changed } of [project.sessions, project.permissions])
         owned.use(changed.on(() => this.changed.emit()));
       owned.use(this.#watchBrowser(project));
+      for (const emitter of [project.run.started, project.run.ended])
+        owned.use(emitter.on(() => this.changed.emit()));
       this.#open.set(location.id, { project, owned });
       this.opened.emit({ project, owned });
       void project.pruneIfDue();
     }
-    this.#host.projects.markOpened(location.id, location.root);
+    if (!this.get(location.id).isSample) this.#host.projects.markOpened(location.id, location.root);
     this.show(location.id);
     return this.get(location.id);
   }

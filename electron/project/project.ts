@@ -33,7 +33,7 @@ export interface ProjectOptions {
   unconfined?: boolean;
   /** For this process only. */
   overrides?: Partial<Settings>;
-  /** A model source of the project's own, in place of the user's providers. It needs no key. */
+  /** The sample's recording, in place of the user's providers. */
   service?: ModelService;
 }
 
@@ -130,8 +130,12 @@ export class Project implements AsyncDisposable {
     return this.#options.service ?? this.host.models;
   }
 
+  get isSample(): boolean {
+    return this.#options.service !== undefined;
+  }
+
   get isTrusted(): boolean {
-    return this.#options.headless || this.host.projects.isTrusted(this.id);
+    return this.#options.headless || this.isSample || this.host.projects.isTrusted(this.id);
   }
 
   get isBusy(): boolean {
@@ -146,8 +150,7 @@ export class Project implements AsyncDisposable {
 
   /** Throws unless every chosen model has the key that it needs. */
   requireModel(): void {
-    if (!this.#options.service)
-      for (const model of modelsInUse(this.settings)) this.host.models.require(model);
+    if (!this.isSample) for (const model of modelsInUse(this.settings)) this.host.models.require(model);
   }
 
   /** Throws unless a cost limit could be kept. `limit` is what the user calls it. */

@@ -33,7 +33,7 @@ export function ModeSwitch({ project, state }: ModeProps): ReactNode {
   );
 }
 
-function Confinement({ project, state }: ModeProps): ReactNode {
+export function Confinement({ project, state }: ModeProps): ReactNode {
   const sandbox = useQuery('permissions.sandbox', {}).data;
   if (!sandbox) return null;
   if (state.unconfined) {

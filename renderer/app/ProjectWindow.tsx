@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Group, Panel, useDefaultLayout } from 'react-resizable-panels';
 import { ConversationPane } from '../conversation/ConversationPane';
+import { RunDialogs } from '../run/RunDialogs';
 import { useLayout } from '../state/layout';
 import { Boundary } from './Boundary';
 import { CollapsiblePanel, Divider } from './panels';
@@ -56,6 +57,7 @@ export function ProjectWindow({ project }: { project: string }): ReactNode {
         <ActionsPanel project={project} />
       </CollapsiblePanel>
       <TrustDialog project={project} />
+      <RunDialogs project={project} />
     </Group>
   );
 }

@@ -1,6 +1,7 @@
 import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
 import { ZOOM_PERCENTS } from '#shared/settings';
 import { openDoctor } from '../doctor/DoctorDialog';
+import { openRunDialog, openSample } from '../run/run-state';
 import {
   exportSession,
   openSessionDialog,
@@ -41,6 +42,9 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   compact: (project) => invoke('session.compact', startedSession(project)),
   export_session: (project) => exportSession(startedSession(project)),
   rules: () => openSettings('rules'),
+  new_run: () => openRunDialog('new'),
+  run_report: () => openRunDialog('report'),
+  sample: openSample,
   extensions: () => openSettings('extensions'),
 
   show_browser: () => showPane('browser'),

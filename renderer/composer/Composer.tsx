@@ -4,9 +4,10 @@ import type { Attachment } from '#shared/events';
 import { pictureUrl } from '#shared/pictures';
 import { stopTurn } from '../sessions/session-actions';
 import { EffortSelect, ModelSelect } from '../settings/ModelSelect';
+import { useProjectInfo } from '../state/app';
 import { focusMessageBox, updateDraft, useDraft } from '../state/drafts';
 import { useSessionView } from '../state/session-views';
-import { IconButton, Spacer } from '../ui';
+import { Badge, IconButton, Spacer } from '../ui';
 import { attachImages } from './attach-images';
 import { MessageBox } from './MessageBox';
 import { submitDraft } from './submit';
@@ -16,6 +17,7 @@ export function Composer({ project, session }: { project: string; session: strin
   const draft = useDraft(project);
   const isRunning = useSessionView(project, session, (view) => view.activity.kind !== 'idle');
   const stop = session && isRunning ? () => void stopTurn({ project, session }) : undefined;
+  const isSample = useProjectInfo(project)?.isSample;
   const isEmpty = !draft.text.trim() && draft.attachments.length === 0;
   return (
     <div className={styles.composer}>
@@ -23,8 +25,14 @@ export function Composer({ project, session }: { project: string; session: strin
       <MessageBox project={project} draft={draft} onStop={stop} />
       <div className={styles.controls}>
         <ImageButton project={project} />
-        <ModelSelect label="Model" job="agent" variant="ghost" size="sm" />
-        <EffortSelect variant="ghost" size="sm" />
+        {isSample ? (
+          <Badge>Recording</Badge>
+        ) : (
+          <>
+            <ModelSelect label="Model" job="agent" variant="ghost" size="sm" />
+            <EffortSelect variant="ghost" size="sm" />
+          </>
+        )}
         <Spacer />
         {stop && (
           <IconButton

@@ -1,3 +1,4 @@
+import { openRunDialog } from '../run/run-state';
 import {
   exportSession,
   openSessionDialog,
@@ -28,6 +29,7 @@ export const SLASH_COMMANDS: SlashCommand[] = [
     description: 'Summarise older turns to free context',
     run: (project) => invoke('session.compact', startedSession(project)),
   },
+  { name: 'build', description: 'Start a long run', run: () => openRunDialog('new') },
   { name: 'context', description: 'See what the model is sent', run: () => showPane('context') },
   { name: 'changes', description: 'Review what changed', run: () => showPane('changes') },
   { name: 'rename', description: 'Rename this session', run: rename },

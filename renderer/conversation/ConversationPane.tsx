@@ -1,9 +1,11 @@
-import { CircleAlert, MessageSquare } from 'lucide-react';
+import { CircleAlert, MessageSquare, Moon } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { PlanOffer } from '../actions/PlanOffer';
 import { QuestionCard } from '../actions/QuestionCard';
 import { Composer } from '../composer/Composer';
 import { ExtensionNotices } from '../extensions/ExtensionNotices';
+import { openRunDialog } from '../run/run-state';
+import { RunNotice } from '../run/RunNotice';
 import { startNewSession, type SessionRef } from '../sessions/session-actions';
 import { SessionBar } from '../sessions/SessionBar';
 import { focusMessageBox, updateDraft } from '../state/drafts';
@@ -38,6 +40,7 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
         <div className={styles.notices}>
           <SetupNotices project={project} />
           <ExtensionNotices project={project} />
+          <RunNotice project={project} session={session} />
           {session && <SessionNotices key={session} project={project} session={session} />}
           {session && <PlanOffer project={project} session={session} />}
           <QuestionCard project={project} />
@@ -85,6 +88,9 @@ function Start({ project }: { project: string }): ReactNode {
           {starter}
         </Button>
       ))}
+      <Button icon={Moon} onClick={() => openRunDialog('new')}>
+        Build a whole app in a long run…
+      </Button>
     </div>
   );
   return (

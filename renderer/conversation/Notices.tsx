@@ -1,6 +1,7 @@
 // What stands between the conversation and the message box.
-import { Clock, History, KeyRound, ShieldQuestionMark } from 'lucide-react';
+import { CassetteTape, Clock, History, KeyRound, ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { SAMPLE_NOTICE } from '#shared/long-run';
 import { undoableRewind } from '#shared/session-view/rewind';
 import { returnToDraft, type SessionRef } from '../sessions/session-actions';
 import { openSettings, useProjectInfo } from '../state/app';
@@ -21,7 +22,8 @@ function action(label: string, onClick: () => unknown): ReactNode {
 
 export function SetupNotices({ project }: { project: string }): ReactNode {
   const hasKey = useModels(({ problem }) => problem === undefined);
-  const isTrusted = useProjectInfo(project)?.trusted;
+  const { trusted: isTrusted, isSample } = useProjectInfo(project) ?? {};
+  if (isSample) return <Notice icon={CassetteTape}>{SAMPLE_NOTICE}</Notice>;
   return (
     <>
       {!hasKey && (
@@ -46,7 +48,9 @@ export function SessionNotices(ref: SessionRef): ReactNode {
   const isIdle = useSessionView(project, session, (view) => view.activity.kind === 'idle');
   const isCutOff = useSessionView(project, session, (view) => view.items.length > 0 && !view.outcome);
   const rewind = useSessionView(project, session, undoableRewind);
-  const isUnfinished = useSessionSummary(project, session)?.unfinished;
+  const summary = useSessionSummary(project, session);
+  // A long run offers to resume its own sessions.
+  const isUnfinished = summary?.unfinished && summary.kind !== 'build';
   return (
     <>
       {isIdle && isCutOff && isUnfinished && (

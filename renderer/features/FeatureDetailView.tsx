@@ -16,6 +16,7 @@ import { invoke, useQuery } from '../state/bridge';
 import {
   Badge,
   Button,
+  Confirmation,
   IconButton,
   Menu,
   MenuItem,
@@ -25,7 +26,6 @@ import {
   Toolbar,
   VisibleText,
 } from '../ui';
-import { Confirmation } from './Confirmation';
 import { FeatureDialog } from './FeatureDialog';
 import { FeatureEvidence } from './FeatureEvidence';
 import { STATUSES } from './status';

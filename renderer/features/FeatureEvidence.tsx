@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeStep } from '#shared/describe-step';
-import { type CheckFailure, observationsOf } from '#shared/features';
+import { type CheckFailure, labelsOfProof, observationsOf } from '#shared/features';
 import type { FeatureDetail } from '#shared/ipc/features';
 import { VisualEvidence } from '../qa/VisualEvidence';
 import { invoke, useQuery } from '../state/bridge';
@@ -89,19 +89,8 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
   );
 }
 
-/** Says how each thing is known: by a replay, by a model's judgement, or against a stand-in. */
 function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
   const { feature, latest, proof, author, checkPath, costUsd, attempts } = detail;
-  const labels: [text: string | false | undefined, tone: Tone][] = [
-    [latest && `Replayed ${formatTimeAgo(latest.at)}`, latest?.failure ? 'danger' : 'success'],
-    [checkPath && !latest && 'Not replayed on this machine yet', 'neutral'],
-    [proof?.seenFailingFirst && 'Seen failing first', 'neutral'],
-    [proof?.approval?.by === 'reviewer' && 'Judged by a model', 'accent'],
-    [proof?.approval?.by === 'user' && 'Approved by you', 'accent'],
-    [proof && !proof.approval && author !== 'user' && 'Not reviewed', 'neutral'],
-    [author === 'user' && 'Your own check', 'accent'],
-    [proof && proof.fakedIn.length > 0 && 'Faked service', 'warning'],
-  ];
   const facts = [
     feature.category,
     latest?.commit && `on ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
@@ -110,14 +99,15 @@ function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
   ];
   return (
     <div className={styles.labels}>
-      {labels.map(
-        ([text, tone]) =>
-          text && (
-            <Badge key={text} tone={tone}>
-              {text}
-            </Badge>
-          ),
+      {latest && (
+        <Badge tone={latest.failure ? 'danger' : 'success'}>Replayed {formatTimeAgo(latest.at)}</Badge>
       )}
+      {checkPath && !latest && <Badge>Not replayed on this machine yet</Badge>}
+      {labelsOfProof(proof, author).map(({ text, tone }) => (
+        <Badge key={text} tone={tone}>
+          {text}
+        </Badge>
+      ))}
       <span className="muted">{facts.filter(Boolean).join(' · ')}</span>
     </div>
   );

@@ -2,6 +2,7 @@ import { KeyRound, ListChecks, Play, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
 import { QaButton } from '../qa/QaButton';
+import { NewRunButton } from '../run/RunPanel';
 import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../ui';
 import { ExportButton } from './ExportButton';
 import { FeatureDialog } from './FeatureDialog';
@@ -90,6 +91,7 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           title="No features yet"
           action={
             <>
+              <NewRunButton />
               <Button icon={Plus} onClick={() => setAdding(true)}>
                 Add a feature
               </Button>
@@ -97,7 +99,8 @@ export function FeatureList(props: FeatureListProps): ReactNode {
             </>
           }
         >
-          Say what the app should do. A feature counts as done only once Relevo has replayed its check.
+          Give a run your goal, and it writes the list. A feature counts as done only once Relevo has replayed
+          its check.
         </EmptyState>
       ) : shown.length === 0 ? (
         <EmptyState

@@ -2,8 +2,9 @@ import { type ReactNode, useState } from 'react';
 import { DATA_WARNING } from '#shared/features';
 import type { FeatureOverview } from '#shared/ipc/features';
 import { QaNotices } from '../qa/QaNotices';
+import { RunPanel } from '../run/RunPanel';
 import { invoke, useQuery } from '../state/bridge';
-import { Button, CodeBlock, Dialog, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
+import { Button, CodeBlock, Confirmation, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
 import { FeatureDetailView } from './FeatureDetailView';
 import { FeatureList } from './FeatureList';
 import { useOpenFeature } from './open-feature';
@@ -34,6 +35,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
   const isReplaying = overview.replay !== undefined;
   return (
     <div className={styles.pane}>
+      {!open && <RunPanel project={project} rows={rows} />}
       <ReplayBar project={project} progress={overview.replay} />
       <div className={styles.notices}>
         {fault && (
@@ -92,7 +94,13 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
         />
       )}
       {heldReplay && (
-        <DataWarning onClose={() => setHeldReplay(undefined)} onAgree={() => replays.start(...heldReplay)} />
+        <Confirmation
+          title="Checks will change this app’s data"
+          description={DATA_WARNING}
+          action="Replay"
+          onClose={() => setHeldReplay(undefined)}
+          onAgree={() => replays.start(...heldReplay)}
+        />
       )}
     </div>
   );
@@ -118,28 +126,5 @@ function ReplayBar({
         Stop
       </Button>
     </Toolbar>
-  );
-}
-
-function DataWarning({ onClose, onAgree }: { onClose: () => void; onAgree: () => void }): ReactNode {
-  const agree = () => {
-    onClose();
-    onAgree();
-  };
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" onClick={agree}>
-        Replay
-      </Button>
-    </>
-  );
-  return (
-    <Dialog
-      title="Checks will change this app’s data"
-      description={DATA_WARNING}
-      onClose={onClose}
-      footer={footer}
-    />
   );
 }

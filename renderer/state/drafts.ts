@@ -17,7 +17,10 @@ const useDrafts = create<Record<string, Draft | undefined>>()(
 );
 
 export function useDraft(project: string): Draft {
-  const key = useActiveSession(project) ?? project;
+  return useDraftAt(useActiveSession(project) ?? project);
+}
+
+export function useDraftAt(key: string): Draft {
   return useDrafts((drafts) => drafts[key] ?? EMPTY_DRAFT);
 }
 

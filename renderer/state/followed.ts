@@ -3,7 +3,7 @@ import type { CommandOutput } from '#shared/ipc/index';
 import { invoke, usePush } from './bridge';
 
 /** Each is both a command and a push that carries the command's new answer. */
-type Followed = 'browser.state' | 'browser.logs' | 'recorder.state' | 'qa.state';
+type Followed = 'browser.state' | 'browser.logs' | 'recorder.state' | 'qa.state' | 'run.state';
 
 /** A part of a project's state, kept current. Undefined for the moment before the first answer. */
 export function useFollowed<Name extends Followed>(

@@ -1,11 +1,13 @@
 export { Button, IconButton } from './Button';
 export { CodeBlock } from './CodeBlock';
+export { Confirmation } from './Confirmation';
 export { Dialog } from './Dialog';
 export { DiffStat, DiffView, type DiffLine } from './DiffView';
 export { Badge, EmptyState, Kbd, Notice, ProgressBar, Spinner, type Tone } from './Feedback';
 export { Field, Segmented, Switch, TextArea, TextField } from './Fields';
 export { Filmstrip } from './Filmstrip';
 export { Fold } from './Fold';
+export { FormDialog } from './FormDialog';
 export { formatCost, formatCount, formatTimeAgo, formatTokens } from './format';
 export { KitProvider } from './KitProvider';
 export { Markdown } from './Markdown';

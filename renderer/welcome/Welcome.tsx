@@ -1,6 +1,7 @@
-import { Folder, FolderOpen, FolderX, X } from 'lucide-react';
+import { Folder, FolderOpen, FolderX, Play, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { RecentProject } from '#shared/ipc/app';
+import { openSample } from '../run/run-state';
 import { ConnectModel } from '../settings/ConnectModel';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
@@ -24,8 +25,13 @@ export function Welcome(): ReactNode {
             <Button variant="primary" icon={FolderOpen} onClick={() => void invoke('app.openFolder', {})}>
               Open folder
             </Button>
+            <Button icon={Play} onClick={() => void openSample()}>
+              Watch a sample run
+            </Button>
           </div>
-          <p className={styles.small}>Or drop a folder on this window. An empty one is fine for a new app.</p>
+          <p className={styles.small}>
+            You can also drop a folder here; an empty one suits a new app. The sample needs no key.
+          </p>
         </div>
         {needsModel && (
           <section className={styles.card} aria-label="Connect a model">

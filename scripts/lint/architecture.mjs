@@ -6,6 +6,7 @@ const LAYERS = [
   'desktop',
   'cli',
   'mcp',
+  'sample',
   'project',
   'extensions',
   'harness',
@@ -47,6 +48,7 @@ const ROOT = path.resolve(import.meta.dirname, '../..');
 function faultOfLocalImport(file, target) {
   const [fromTop, fromFolder = ''] = file.split('/');
   const [toTop, toFolder = ''] = target.split('/');
+  if (toTop === 'resources') return undefined;
   if (fromTop !== toTop) return `${fromTop}/ must not import ${toTop}/ by path; shared code is "#shared/…".`;
   const from = LAYERS.indexOf(fromFolder);
   const pointsUp = fromTop === 'electron' && from !== -1 && LAYERS.indexOf(toFolder) < from;

@@ -11,6 +11,8 @@ export interface ProjectInfo {
   branch?: string;
   /** Until the user trusts a folder, the agent can only read it. */
   trusted: boolean;
+  /** Its model is a recording. */
+  isSample: boolean;
   status: 'idle' | 'working' | 'needs_user';
 }
 

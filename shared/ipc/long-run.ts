@@ -1,3 +1,31 @@
-export const longRunCommands = {};
+import { z } from 'zod';
+import { runLimitsSchema, runRequestSchema, type RunView } from '../long-run';
+import type { RunReport } from '../report/report';
+import { command, project } from './command';
 
-export interface LongRunPushes {}
+/** `run` is missing before the first one, and `fault` says why its record cannot be read. */
+export interface RunState {
+  run?: RunView;
+  fault?: string;
+}
+
+export const longRunCommands = {
+  'run.state': command({ project }).returns<RunState>(),
+  /** This and `resume` switch to the auto mode, unless rules let the run work alone. */
+  'run.start': command({ project, request: runRequestSchema }),
+  /** Limits that are given count from now. */
+  'run.resume': command({ project, limits: runLimitsSchema.optional() }),
+  'run.pause': command({ project }),
+  'run.leaveNote': command({ project, text: z.string().max(20_000) }),
+  /** Gives the text of the file that the user picks. */
+  'run.pickSpec': command({ project }).returns<string | undefined>(),
+  'run.report': command({ project }).returns<RunReport>(),
+  /** Gives the file that the user chose. */
+  'run.saveReport': command({ project }).returns<string | undefined>(),
+  /** Opens a new sample project, starts its run, and gives its id. */
+  'run.openSample': command({}).returns<string>(),
+};
+
+export interface LongRunPushes {
+  'run.state': { project: string; value: RunState };
+}

@@ -2,6 +2,7 @@ import { countFeatures, keyOf } from '#shared/features';
 import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
 import type { Proof } from '../../harness/proof';
 import { SetupError } from '../../support/setup-error';
+import { throttled } from '../../support/throttle';
 import type { Area, Desk } from '../area';
 
 /** A replay of thousands of checks changes something many times a second. */
@@ -115,16 +116,11 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
     },
 
     attach({ id: project, proof }) {
-      let timer: NodeJS.Timeout | undefined;
-      const push = (): void => {
-        timer = undefined;
-        desk.push('features.changed', { project });
-      };
       const owned = new DisposableStack();
+      const push = owned.use(throttled(() => desk.push('features.changed', { project }), PUSH_DELAY_MS));
       owned.use(proof.watch());
-      owned.use(proof.changed.on(() => (timer ??= setTimeout(push, PUSH_DELAY_MS))));
+      owned.use(proof.changed.on(push.trigger));
       owned.use(proof.warned.on((text) => desk.push('features.warned', { project, text })));
-      owned.defer(() => clearTimeout(timer));
       return owned;
     },
   };

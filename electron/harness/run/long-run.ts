@@ -3,9 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { powerSaveBlocker } from 'electron';
 import { errorMessage } from '#shared/error-message';
 import type { Ending, RunActivity, RunLimits, RunRequest, RunView, SessionRecord } from '#shared/long-run';
+import type { RunReport } from '#shared/report/report';
 import { Emitter } from '../../support/emitter';
 import { SetupError } from '../../support/setup-error';
 import { Repository } from '../../workspace/repository/repository';
+import { gatherReport } from '../report/gather';
 import { drive, mayWorkAlone, NEEDS_LEAVE } from './drive';
 import { Halt } from './halt';
 import type { RunOptions, Stretch } from './parts';
@@ -25,6 +27,7 @@ type Started = Promise<{ ended: Promise<Ending> }>;
 /** One project's long run. Only the process that holds its lock drives it; any other may look on. */
 export class LongRun implements AsyncDisposable {
   readonly changed: Emitter;
+  readonly started = new Emitter();
   readonly sessionClosed = new Emitter<SessionRecord>();
   readonly ended = new Emitter<Ending>();
   readonly #project: RunOptions;
@@ -66,6 +69,17 @@ export class LongRun implements AsyncDisposable {
       activity: this.#activity,
       note: this.#store.note,
     };
+  }
+
+  report(): RunReport {
+    const view = this.view();
+    if (!view) throw new SetupError('There has been no run in this folder yet.');
+    return gatherReport(this.#project, view);
+  }
+
+  async saveReport(file: string): Promise<void> {
+    const { writeReportFile } = await import('../report/report-file');
+    await writeReportFile(file, this.report(), this.#project.host.pictures);
   }
 
   mayWorkAlone(): Promise<boolean> {
@@ -122,6 +136,8 @@ export class LongRun implements AsyncDisposable {
   async #begin(plan: (former: Run | undefined) => Run): Started {
     using held = new DisposableStack();
     held.use(await this.#lock());
+    if (this.#project.sessions.isBusy)
+      throw new SetupError('The agent is working in this folder. Stop it before a run starts.');
     if (!(await this.mayWorkAlone())) throw new SetupError(NEEDS_LEAVE);
     if (await this.#repository.exists()) await this.#repository.refuseUnfinished();
     const run = plan(this.#store.load());
@@ -152,6 +168,7 @@ export class LongRun implements AsyncDisposable {
     });
     this.#driving = { stretch, ended, tick };
     this.changed.emit();
+    this.started.emit();
     return { ended };
   }
 

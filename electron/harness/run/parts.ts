@@ -4,6 +4,7 @@ import type { ProjectBrowser } from '../../browser/project-browser';
 import type { Permissions } from '../../permissions/permissions';
 import type { Sessions } from '../../sessions/sessions';
 import type { Shell } from '../../shell/shell';
+import type { PictureStore } from '../../storage/picture-store';
 import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
 import type { Repository } from '../../workspace/repository/repository';
 import type { Workspace } from '../../workspace/workspace';
@@ -15,6 +16,7 @@ import type { Run, RunStore } from './run-store';
 export interface RunOptions {
   readonly root: string;
   readonly projectFolder: string;
+  readonly host: { pictures: PictureStore };
   readonly settings: Settings;
   readonly workspace: Workspace;
   readonly checkpoints: Checkpoints;

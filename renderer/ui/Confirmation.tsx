@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { Button, Dialog } from '../ui';
+import { Button } from './Button';
+import { Dialog } from './Dialog';
 
 interface ConfirmationProps {
   title: string;

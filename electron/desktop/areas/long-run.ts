@@ -1,0 +1,86 @@
+import { dialog } from 'electron';
+import { errorMessage } from '#shared/error-message';
+import type { longRunCommands, RunState } from '#shared/ipc/long-run';
+import type { RunLimits } from '#shared/long-run';
+import { readSpec } from '../../harness/run/goal';
+import type { LongRun } from '../../harness/run/long-run';
+import type { Project } from '../../project/project';
+import { sandboxStatus } from '../../shell/sandbox';
+import { SetupError } from '../../support/setup-error';
+import { throttled } from '../../support/throttle';
+import type { Area, Desk } from '../area';
+import type { OpenProjects } from '../open-projects';
+
+const PUSH_DELAY_MS = 100;
+const SAMPLE_MS_PER_WORD = 45;
+
+function stateOf(run: LongRun): RunState {
+  try {
+    return { run: run.view() };
+  } catch (error) {
+    return { fault: errorMessage(error) };
+  }
+}
+
+/** Refuses at once whatever would stop the run at its first step. */
+async function readied(project: Project, limits: RunLimits | undefined): Promise<LongRun> {
+  const { run, permissions, isTrusted } = project;
+  if (!isTrusted) throw new SetupError('A run edits this folder and runs its code. Trust the folder first.');
+  project.requireModel();
+  if (limits?.costUsd !== undefined) project.requirePrices();
+  if (!(await run.mayWorkAlone())) permissions.mode = 'auto';
+  const sandbox = permissions.confinesCommands ? await sandboxStatus() : undefined;
+  if (sandbox && !sandbox.available)
+    throw new SetupError(`${sandbox.explanation} Agree under Actions to run commands unconfined.`);
+  return run;
+}
+
+export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof longRunCommands> {
+  const runOf = (project: string): LongRun => desk.project(project).run;
+  return {
+    handlers: {
+      'run.state': ({ project }) => stateOf(runOf(project)),
+      async 'run.start'({ project, request }) {
+        await (await readied(desk.project(project), request.limits)).start(request);
+      },
+      async 'run.resume'({ project, limits }) {
+        await (await readied(desk.project(project), limits ?? runOf(project).view()?.limits)).resume(limits);
+      },
+      'run.pause': ({ project }) => runOf(project).pause(),
+      'run.leaveNote': ({ project, text }) => runOf(project).leaveNote(text),
+      async 'run.pickSpec'({ project }) {
+        const options = { title: 'Choose a spec', defaultPath: desk.project(project).root };
+        const [file] = (await dialog.showOpenDialog(desk.window, options)).filePaths;
+        return file && readSpec(file);
+      },
+      'run.report': ({ project }) => runOf(project).report(),
+      async 'run.saveReport'({ project }) {
+        const { filePath } = await dialog.showSaveDialog(desk.window, {
+          defaultPath: `${desk.project(project).name}-report.html`,
+          filters: [{ name: 'Web page', extensions: ['html'] }],
+        });
+        if (filePath) await runOf(project).saveReport(filePath);
+        return filePath || undefined;
+      },
+      async 'run.openSample'() {
+        const { newSample } = await import('../../sample/sample');
+        const { folder, options, request } = newSample({
+          msPerWord: desk.host.settings.current.browserPaceMs && SAMPLE_MS_PER_WORD,
+        });
+        const { id, run } = projects.open(folder, options);
+        await run.start(request);
+        return id;
+      },
+    },
+
+    attach({ id: project, run }) {
+      const owned = new DisposableStack();
+      const push = owned.use(
+        throttled(() => desk.push('run.state', { project, value: stateOf(run) }), PUSH_DELAY_MS),
+      );
+      owned.use(run.watch());
+      owned.use(run.changed.on(push.trigger));
+      return owned;
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { FileText } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { DATA_WARNING } from '#shared/features';
+import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_FAILED_SESSIONS } from '#shared/long-run';
+import { Confinement } from '../actions/ModeSwitch';
+import { usePermissions } from '../actions/permission-state';
+import { updateSettings, useApp, useProjectInfo } from '../state/app';
+import { invoke, useQuery } from '../state/bridge';
+import { updateDraft, useDraftAt } from '../state/drafts';
+import { useAgentModel } from '../state/models';
+import { Button, Field, formatCount, FormDialog, Notice, Switch, TextArea } from '../ui';
+import { LimitFields, limitsIn } from './LimitFields';
+import { awaitNextSession } from './run-state';
+import styles from './Run.module.css';
+
+export function NewRunDialog({ project, onClose }: { project: string; onClose: () => void }): ReactNode {
+  // Kept like a message's draft, so that closing the form loses none of it.
+  const draftKey = `goal:${project}`;
+  const goal = useDraftAt(draftKey).text;
+  const setGoal = (text: string) => updateDraft(project, () => ({ text }), draftKey);
+  const [reviewsList, setReviewsList] = useState(true);
+  const [ownBranch, setOwnBranch] = useState(true);
+  const review = useApp((app) => app.settings.review);
+  const hasGit = useProjectInfo(project)?.branch !== undefined;
+  const isPriced = useAgentModel()?.price !== undefined;
+  const permissions = usePermissions(project);
+  const { rows = [], owesWarning } = useQuery('features.overview', { project }).data ?? {};
+
+  async function start(form: HTMLFormElement): Promise<void> {
+    awaitNextSession(project);
+    await invoke('run.start', { project, request: { goal, limits: limitsIn(form), reviewsList, ownBranch } });
+    setGoal('');
+  }
+
+  const hint =
+    rows.length > 0
+      ? `Leave it empty to work through the ${formatCount(rows.length, 'feature')} in the list.`
+      : 'A first session turns it into a feature list. Each later one builds and proves one feature.';
+  const toggle = (label: string, checked: boolean, onChange: (checked: boolean) => void) => (
+    <Field inline label={label}>
+      <Switch label={label} checked={checked} onChange={onChange} />
+    </Field>
+  );
+  return (
+    <FormDialog
+      title="New run"
+      description="It works in the Auto mode, with nobody watching, and commits after each session."
+      size="md"
+      action="Start the run"
+      isIncomplete={!goal.trim() && rows.length === 0}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      <div className={styles.goal}>
+        <Field label="What to build" hint={hint}>
+          <TextArea
+            placeholder="A clone of claude.ai, with accounts and streamed replies"
+            value={goal}
+            onChange={(event) => setGoal(event.target.value)}
+          />
+        </Field>
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={FileText}
+          onClick={() => void invoke('run.pickSpec', { project }).then((spec) => spec && setGoal(spec))}
+        >
+          Load a spec…
+        </Button>
+      </div>
+      <LimitFields
+        limits={{
+          costUsd: isPriced ? DEFAULT_MAX_COST_USD : undefined,
+          failedSessions: DEFAULT_MAX_FAILED_SESSIONS,
+        }}
+      />
+      <div className={styles.switches}>
+        {(goal.trim() || rows.length === 0) &&
+          toggle('Let me read the list before building starts', reviewsList, setReviewsList)}
+        {toggle('Have a second model review each check', review, (on) => void updateSettings({ review: on }))}
+        {hasGit && toggle('Work on a branch of Relevo’s own', ownBranch, setOwnBranch)}
+      </div>
+      {permissions && <Confinement project={project} state={permissions} />}
+      {owesWarning && <Notice tone="warning">{DATA_WARNING}</Notice>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,110 @@
+import { Ellipsis, FileText, Gauge, Moon, StickyNote } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { countFeatures, type FeatureRow } from '#shared/features';
+import { formatDuration } from '#shared/format';
+import { projectedCost, RUN_STATUSES, type RunView } from '#shared/long-run';
+import '#shared/report/report.css';
+import { RunChart } from '#shared/report/RunChart.tsx';
+import { useFollowed } from '../state/followed';
+import {
+  Badge,
+  Button,
+  formatCost,
+  formatCount,
+  IconButton,
+  Menu,
+  MenuItem,
+  Notice,
+  Spacer,
+  Spinner,
+  VisibleText,
+} from '../ui';
+import { openRunDialog } from './run-state';
+import { RUN_TONES, RunControls } from './RunControls';
+import styles from './Run.module.css';
+
+export function describeActivity({ activity }: RunView): string {
+  const { text = 'Starting', progress } = activity ?? {};
+  return progress ? `${text}: ${progress.done} of ${progress.total}` : text;
+}
+
+export function NewRunButton({ size }: { size?: 'sm' }): ReactNode {
+  return (
+    <Button size={size} variant="primary" icon={Moon} onClick={() => openRunDialog('new')}>
+      New run
+    </Button>
+  );
+}
+
+/** Above the feature list: where the long run stands, and what it has cost. */
+export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[] }): ReactNode {
+  const state = useFollowed('run.state', project);
+  const counts = countFeatures(rows);
+  const left = counts.total - counts.passing - counts.parked;
+  const { run, fault } = state ?? {};
+  if (!run) {
+    if (!state || (left === 0 && !fault)) return null;
+    return (
+      <section className={styles.panel} aria-label="Run">
+        {fault ? (
+          <Notice tone="danger" title="The last run’s record cannot be read">
+            {fault}
+          </Notice>
+        ) : (
+          <div className={styles.line}>
+            <span className="muted">
+              A run can work through the {formatCount(left, 'open feature')} while you are away.
+            </span>
+            <Spacer />
+            <NewRunButton size="sm" />
+          </div>
+        )}
+      </section>
+    );
+  }
+
+  const { status, reason, sessions, costUsd, used, limits, activeMs, note } = run;
+  const isDriven = status === 'running' || status === 'elsewhere';
+  const projectedUsd = projectedCost(sessions, counts);
+  const facts = [
+    formatCount(sessions.length + (run.open ? 1 : 0), 'session'),
+    formatDuration(activeMs),
+    `${formatCost(costUsd)} spent`,
+    limits.costUsd !== undefined && `${formatCost(Math.max(0, limits.costUsd - used.costUsd))} left`,
+    projectedUsd && `about ${formatCost(projectedUsd)} in all`,
+  ];
+  return (
+    <section className={styles.panel} aria-label="Run">
+      <div className={styles.line}>
+        {status === 'running' ? <Spinner /> : <Badge tone={RUN_TONES[status]}>{RUN_STATUSES[status]}</Badge>}
+        <output className="truncate">
+          {status === 'running' && <VisibleText text={describeActivity(run)} />}
+        </output>
+        <Spacer />
+        <RunControls project={project} run={run} hasWork={left > 0} />
+        <Menu align="end" trigger={<IconButton size="sm" icon={Ellipsis} label="More for the run" />}>
+          <MenuItem icon={StickyNote} onSelect={() => openRunDialog('note')}>
+            Leave a note for the next session…
+          </MenuItem>
+          <MenuItem icon={FileText} onSelect={() => openRunDialog('report')}>
+            Show the report
+          </MenuItem>
+          <MenuItem icon={Gauge} disabled={isDriven} onSelect={() => openRunDialog('limits')}>
+            Resume with other limits…
+          </MenuItem>
+          <MenuItem icon={Moon} disabled={isDriven} onSelect={() => openRunDialog('new')}>
+            New run…
+          </MenuItem>
+        </Menu>
+      </div>
+      {reason && (
+        <p className={styles.reason}>
+          <VisibleText text={reason} />
+        </p>
+      )}
+      <p className={styles.facts}>{facts.filter(Boolean).join(' · ')}</p>
+      {note && <p className={`truncate ${styles.facts}`}>Your note for the next session: {note}</p>}
+      {sessions.length > 1 && <RunChart run={run} />}
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { formatCost, formatDuration } from '../format';
+import type { RunView } from '../long-run';
+
+/** Proven features and cost over the time that the sessions took. Each line fills the height by its own scale. */
+export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }): ReactNode {
+  const points = [{ ms: 0, passing: passingAtStart, costUsd: 0, hasFailed: false }];
+  for (const { startedAt, endedAt, passing, costUsd, cause } of sessions) {
+    const last = points.at(-1) ?? { ms: 0, costUsd: 0 };
+    const ms = last.ms + Math.max(1, endedAt - startedAt);
+    points.push({ ms, passing, costUsd: last.costUsd + costUsd, hasFailed: cause !== undefined });
+  }
+  const [end, total] = [points.at(-1), sessions.at(-1)?.total];
+  if (!end || total === undefined) return null;
+
+  const x = (ms: number): number => (100 * ms) / end.ms;
+  const line = (share: (point: (typeof points)[number]) => number): string =>
+    points.map((point) => `${x(point.ms)},${100 - 100 * (share(point) || 0)}`).join(' ');
+  const proven = line(({ passing }) => passing / Math.max(total, passing));
+  const failures = points.filter(({ hasFailed }) => hasFailed);
+  return (
+    <figure className="run-chart">
+      <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
+        <polygon data-series="proven" points={`0,100 ${proven} 100,100`} />
+        <polyline data-series="proven" points={proven} />
+        <polyline data-series="cost" points={line(({ costUsd }) => costUsd / end.costUsd)} />
+        {failures.map(({ ms }) => (
+          <line key={ms} data-series="failed" x1={x(ms)} x2={x(ms)} y1={85} y2={100} />
+        ))}
+      </svg>
+      <figcaption>
+        <span data-series="proven">
+          {end.passing} of {total} proven
+        </span>
+        <span data-series="cost">{formatCost(end.costUsd)}</span>
+        {failures.length > 0 && <span data-series="failed">{failures.length} failed</span>}
+        <span>over {formatDuration(end.ms)}</span>
+      </figcaption>
+    </figure>
+  );
+}
