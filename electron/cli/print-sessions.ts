@@ -4,6 +4,7 @@ import type { Sessions } from '../sessions/sessions';
 import type { Output } from './output';
 
 const LINE_CHARS = 160;
+const REMINDER_LINES = 5;
 /** Bookkeeping that would only bloat the JSON stream. */
 const INTERNAL_EVENTS = ['delta', 'queue', 'workspace_seen'];
 
@@ -15,12 +16,16 @@ export function printSessions(sessions: Sessions, output: Output): Disposable {
   const children = new Set<string>();
   let streamedIndex: number | undefined;
 
-  function show(event: LoggedEvent | LiveEvent): void {
+  /** What Relevo says in a session after its first reply is a reminder, and before it, the long opening. */
+  let answered: string | undefined;
+
+  function show(session: string, event: LoggedEvent | LiveEvent): void {
     if (event.type === 'delta' && event.kind !== 'tool_call') {
       if (event.index !== streamedIndex) output.endLine();
       streamedIndex = event.index;
       output.write(event.text, event.kind === 'thinking' ? 'dim' : undefined);
     } else if (event.type === 'reply') {
+      answered = session;
       output.endLine();
       for (const part of event.parts) if (part.type === 'tool_call') openCalls.set(part.id, part);
     } else if (event.type === 'tool_decided') {
@@ -29,6 +34,8 @@ export function printSessions(sessions: Sessions, output: Output): Disposable {
       if (openCalls.delete(event.callId)) output.line(`• ${verb} ${firstLine(subject)}`, 'bold');
     } else if (event.type === 'tool_result' && event.isError) {
       output.line(`  ✗ ${firstLine(event.text)}`, 'red');
+    } else if (event.type === 'user_message' && event.author === 'relevo' && session === answered) {
+      output.line(event.text.split('\n').filter(Boolean).slice(0, REMINDER_LINES).join('\n'), 'yellow');
     } else if (event.type === 'child_started') {
       children.add(event.session);
     } else if (event.type === 'activity' && event.activity.kind === 'compacting') {
@@ -41,7 +48,7 @@ export function printSessions(sessions: Sessions, output: Output): Disposable {
 
   return sessions.events.on(({ session, event }) => {
     if (!INTERNAL_EVENTS.includes(event.type)) output.json({ ...event, session, ...childOf(event) });
-    if (!children.has(session)) show(event);
+    if (!children.has(session)) show(session, event);
   });
 }
 
