@@ -114,7 +114,7 @@ export async function timeTurns(agent: Agent, folder, { turns, callAt, resultAt,
     const isTurn = received.includes('"input_schema"') && incoming.headers['x-relevo-purpose'] !== 'summary';
     const reply = isTurn ? replyTo(received, arrivedAt) : { text: 'Files were read.' };
     const usage = { input_tokens: Math.round(received.length / CHARS_PER_TOKEN) };
-    streamReply(response, reply, { usage, callIds: [`toolu_${times.length}`] } as any, 'signature');
+    await streamReply(response, reply, { usage, callIds: [`toolu_${times.length}`] } as any, 'signature');
     if (isTurn) answeredAt = performance.now();
   }
 

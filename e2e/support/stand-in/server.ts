@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PromptCache, readPrompt } from './prompt';
 import { checkPrompt, checkShape, signThinking } from './rules';
 
@@ -14,6 +15,8 @@ export interface Reply {
   calls?: { name: string; input?: object; json?: string }[];
   stop?: string;
   outputTokens?: number;
+  /** Streams the text as slowly as a model writes it. For benchmarks: tests do not wait. */
+  pieces?: { characters: number; everyMs: number };
   /** How the stream goes wrong before its end: an error frame, a closed socket, or nothing more at all. */
   breaks?: 'overloaded' | 'closed' | 'hangs';
   /** An HTTP error in place of a reply. */
@@ -40,15 +43,18 @@ function sendError(
   );
 }
 
-const inPieces = (text) => text.match(/.{1,400}/gsu) ?? [];
+const inPieces = (text, characters = 400) => text.match(new RegExp(`.{1,${characters}}`, 'gsu')) ?? [];
 
-export function streamReply(response, reply: Reply, request: Request, signature) {
+export async function streamReply(response, reply: Reply, request: Request, signature) {
   const send = (type, fields = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   let index = 0;
-  function sendBlock(content_block, deltas) {
+  async function sendBlock(content_block, deltas) {
     send('content_block_start', { index, content_block });
-    for (const delta of deltas) send('content_block_delta', { index, delta });
+    for (const delta of deltas) {
+      send('content_block_delta', { index, delta });
+      if (reply.pieces) await sleep(reply.pieces.everyMs);
+    }
     send('content_block_stop', { index: index++ });
   }
 
@@ -57,21 +63,21 @@ export function streamReply(response, reply: Reply, request: Request, signature)
     message: { role: 'assistant', content: [], usage: { ...request.usage, output_tokens: 1 } },
   });
   send('ping');
-  sendBlock({ type: 'thinking', thinking: '', signature: '' }, [
+  await sendBlock({ type: 'thinking', thinking: '', signature: '' }, [
     { type: 'thinking_delta', thinking: reply.thinking ?? '' },
     { type: 'signature_delta', signature },
   ]);
   if (reply.text !== undefined) {
-    sendBlock(
+    await sendBlock(
       { type: 'text', text: '' },
-      inPieces(reply.text).map((text) => ({ type: 'text_delta', text })),
+      inPieces(reply.text, reply.pieces?.characters).map((text) => ({ type: 'text_delta', text })),
     );
   }
   for (const [position, { name, input = {}, json = JSON.stringify(input) }] of (
     reply.calls ?? []
   ).entries()) {
     const deltas = inPieces(json).map((partial_json) => ({ type: 'input_json_delta', partial_json }));
-    sendBlock({ type: 'tool_use', id: request.callIds[position], name, input: {} }, deltas);
+    await sendBlock({ type: 'tool_use', id: request.callIds[position], name, input: {} }, deltas);
   }
 
   if (reply.breaks === 'hangs') return;
@@ -134,7 +140,7 @@ export async function startStandIn(
     const reply = await answer(request);
     if (reply.error) return sendError(response, reply.error);
     request.callIds = (reply.calls ?? []).map(() => `toolu_${newId()}`);
-    streamReply(response, reply, request, signThinking(prompt, newId()));
+    await streamReply(response, reply, request, signThinking(prompt, newId()));
   }
 
   // A request that the client abandons halfway is no fault of either side.

@@ -1,0 +1,120 @@
+// How soon the window can be used, and how it copes with a long session.
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { conversationOf } from '../e2e/support/conversation';
+import { expect, test } from '../e2e/support/test';
+import { electronPath, ROOT } from '../scripts/checkout.mjs';
+import { chromiumFlags } from '../scripts/chromium-flags.mjs';
+import { relevoAgent, timeTurns } from './support/agents';
+import { compare, median, report } from './support/figures';
+
+const LAUNCHES = 11;
+const EVENTS = 10_000;
+const OPENINGS = 5;
+
+test('launch', async ({ relevo }) => {
+  const main = path.join(import.meta.dirname, 'support/launch-probe.mjs');
+  const probe = relevo.folder({}, { git: false });
+  probe.write(
+    'package.json',
+    JSON.stringify({ name: 'probe', version: '0.0.0', main: path.relative(probe.root, main) }),
+  );
+  const project = relevo.folder({ 'a.txt': 'a' });
+  await (await relevo.window(project)).app.close();
+
+  async function launch(script: string, PROBE_SELECTOR: string, ...args: string[]) {
+    const { DISPLAY, XAUTHORITY } = process.env;
+    const env = { ...relevo.env, DISPLAY, XAUTHORITY, PROBE_MAIN: path.join(ROOT, script), PROBE_SELECTOR };
+    const flags = [...chromiumFlags({ headless: false }), '--password-store=basic'];
+    const startedAt = Date.now();
+    const { stdout } = await promisify(execFile)(electronPath(), [...flags, probe.root, '--', ...args], {
+      env,
+    });
+    return Number(/painted at (\d+)/.exec(stdout)![1]) - startedAt;
+  }
+  const [empty, welcome, opened] = [[], [], []] as number[][];
+  for (let round = 0; round < LAUNCHES; round++) {
+    empty.push(await launch('bench/support/empty-window.mjs', 'p'));
+    welcome.push(await launch('out/main/main.js', 'main button'));
+    opened.push(await launch('out/main/main.js', 'textarea', project.root));
+  }
+  const beside = { peer: 'an empty window', peerValue: median(empty), unit: 'ms' };
+  compare('Launch to the welcome screen', { value: median(welcome), ...beside }, { atMost: 1.3 });
+  compare('Launch into a project', { value: median(opened), ...beside });
+});
+
+/** The longest time between two frames while `work` runs. */
+async function longestFrameMs(page, work: () => Promise<unknown>) {
+  const frames = await page.evaluateHandle(() => {
+    const state = { longest: 0, last: performance.now(), isOver: false };
+    requestAnimationFrame(function count() {
+      const now = performance.now();
+      state.longest = Math.max(state.longest, now - state.last);
+      state.last = now;
+      if (!state.isOver) requestAnimationFrame(count);
+    });
+    return state;
+  });
+  await work();
+  return frames.evaluate((state) => Object.assign(state, { isOver: true }).longest);
+}
+
+const PARAGRAPH =
+  'Some **words** about `code`, which go on for a line or two, as replies do.\n\n```js\nconst a = 1;\n```\n\n';
+
+test('a long session', async ({ relevo, model }) => {
+  // Each turn logs a reply, a decision and a result.
+  const turns = Math.ceil(EVENTS / 3);
+  const folder = relevo.folder(
+    Object.fromEntries(
+      Array.from({ length: turns }, (_, turn) => [`f${turn}.txt`, `line of ${turn}.\n`.repeat(10)]),
+    ),
+  );
+  const agent = relevoAgent(relevo, []);
+  await timeTurns(agent, folder, {
+    turns,
+    callAt: (turn) => agent.read(`f${turn}.txt`),
+    resultAt: (turn) => `line of ${turn}.`,
+  });
+  const { page, invoke, project } = await relevo.window(folder);
+  const chat = conversationOf(page);
+  const [{ id: session }] = await invoke('session.list', { project });
+  expect((await invoke('session.load', { project, session })).events.length).toBeGreaterThan(EVENTS);
+
+  const openings: number[] = [];
+  while (openings.length < OPENINGS) {
+    await chat.button('New session').click();
+    await page.keyboard.press('Control+K');
+    const option = page.getByRole('option');
+    await option.waitFor();
+    openings.push(
+      await option.evaluate(async (element: HTMLElement) => {
+        const startedAt = performance.now();
+        element.click();
+        while (!document.querySelector('[role=log]')?.textContent?.includes('Done.'))
+          await new Promise(requestAnimationFrame);
+        return performance.now() - startedAt;
+      }),
+    );
+  }
+  report('Opening a session of 10,000 events', median(openings), 'ms', { atMost: 300 });
+
+  await chat.log.hover();
+  const scrolling = await longestFrameMs(page, async () => {
+    for (let notch = 0; notch < 200; notch++) await page.mouse.wheel(0, -120);
+  });
+  report('Longest frame while it scrolls', scrolling, 'ms', { atMost: 50 });
+
+  await chat.send('Go on');
+  await model.request();
+  const streaming = await longestFrameMs(page, async () => {
+    await model.reply({ text: `${PARAGRAPH.repeat(60)}The end.`, pieces: { characters: 12, everyMs: 10 } });
+    await page.waitForFunction(
+      () => document.querySelector('[role=log]')!.textContent.includes('The end.'),
+      null,
+      { polling: 500 },
+    );
+  });
+  report('Longest frame while it streams', streaming, 'ms', { atMost: 50 });
+});
