@@ -11,9 +11,23 @@ function entriesIn(folder: string, extension: string): Record<string, string> {
   );
 }
 
+/** Read at every start. As hundreds of small files they would double its time. */
+const BUNDLED = [
+  '@anthropic-ai/sdk',
+  'atomically',
+  'commander',
+  'diff',
+  'electron-log',
+  'jsonc-parser',
+  'picomatch',
+  'pixelmatch',
+  'pngjs',
+  'zod',
+];
+
 export default defineConfig({
   main: {
-    build: { rollupOptions: { input: 'electron/main.ts' } },
+    build: { externalizeDeps: { exclude: BUNDLED }, rollupOptions: { input: 'electron/main.ts' } },
   },
   preload: {
     // A sandboxed preload is one CommonJS file that can require nothing but Electron.

@@ -10,7 +10,7 @@ import { compare, median, report } from './support/figures';
 import { peerEnvironment, peerFile, peerNode } from './support/peers.mjs';
 
 const PEER = 'chrome-devtools-mcp';
-const ROUNDS = Number(process.env.ZR ?? 9);
+const ROUNDS = 9;
 const TABLE_ROWS = 500;
 
 type Move = { kind: 'open' | 'add' | 'complete' | 'filter' | 'clear'; name: string; shows: RegExp };
@@ -89,7 +89,6 @@ async function timeFlow(play: (move: Move) => Promise<string>, url: string) {
     const text = await play(move);
     steps.push({ ms: performance.now() - startMs, chars: text.length, isClick: !/open|add/.test(move.kind) });
     expect(text).toMatch(move.shows);
-    if (process.env.ZZ) console.log(Math.round(steps.at(-1).ms), process.env.ZZ === '2' ? text : ''); // ZZ
   }
   return {
     ms: steps.reduce((sum, { ms }) => sum + ms, 0),
@@ -137,7 +136,6 @@ test('a table of 500 rows', async ({ relevo }) => {
   };
   const [ours, theirs] = [await startRelevo(relevo), await startPeer()];
   const [own, peer] = [await ours.play(open), await theirs.play(open)];
-  if (process.env.ZZ) console.log(own.slice(0, 700), own.slice(-900)); // ZZ
   const sizes = { value: own.length, peer: PEER, peerValue: peer.length, unit: 'characters' };
   compare('First result for a 500-row table', sizes, { atMost: 1 / 4 });
 

@@ -1,5 +1,6 @@
 // How soon the window can be used, and how it copes with a long session.
 import { execFile } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { conversationOf } from '../e2e/support/conversation';
@@ -20,6 +21,8 @@ test('launch', async ({ relevo }) => {
     'package.json',
     JSON.stringify({ name: 'probe', version: '0.0.0', main: path.relative(probe.root, main) }),
   );
+  fs.symlinkSync(path.join(ROOT, 'out'), path.join(probe.root, 'out'));
+  fs.symlinkSync(path.join(ROOT, 'resources'), path.join(probe.root, 'resources'));
   const project = relevo.folder({ 'a.txt': 'a' });
   await (await relevo.window(project)).app.close();
 
@@ -30,6 +33,7 @@ test('launch', async ({ relevo }) => {
     const startedAt = Date.now();
     const { stdout } = await promisify(execFile)(electronPath(), [...flags, probe.root, '--', ...args], {
       env,
+      timeout: 30_000,
     });
     return Number(/painted at (\d+)/.exec(stdout)![1]) - startedAt;
   }
@@ -80,7 +84,7 @@ test('a long session', async ({ relevo, model }) => {
   const { page, invoke, project } = await relevo.window(folder);
   const chat = conversationOf(page);
   const [{ id: session }] = await invoke('session.list', { project });
-  expect((await invoke('session.load', { project, session })).events.length).toBeGreaterThan(EVENTS);
+  expect(JSON.parse((await invoke('session.load', { project, session })).log).length).toBeGreaterThan(EVENTS);
 
   const openings: number[] = [];
   while (openings.length < OPENINGS) {
@@ -108,6 +112,8 @@ test('a long session', async ({ relevo, model }) => {
 
   await chat.send('Go on');
   await model.request();
+  // The history's thinking was signed by another server, so Relevo has had to drop it.
+  expect(model.rejected.splice(0)).toEqual([expect.stringContaining('signature')]);
   const streaming = await longestFrameMs(page, async () => {
     await model.reply({ text: `${PARAGRAPH.repeat(60)}The end.`, pieces: { characters: 12, everyMs: 10 } });
     await page.waitForFunction(

@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { app, Menu } from 'electron';
 import { browserSwitches } from './browser/switches';
-import { runProgram } from './cli/program';
 import { openDesktop } from './desktop/desktop';
-import { Host } from './project/host';
+import type { Host } from './project/host';
 import { systemCipher } from './storage/system-cipher';
 
 const dataFolder = path.resolve(process.env.RELEVO_HOME || app.getPath('userData'));
@@ -14,20 +13,28 @@ const environment = { ...process.env };
 delete process.env.ANTHROPIC_API_KEY;
 delete process.env.ANTHROPIC_BASE_URL;
 
-function openHost(): Host {
-  const host = new Host({ dataFolder, environment, cipher: systemCipher() });
+async function openHost(): Promise<Host> {
+  const { Host: Opened } = await import('./project/host');
+  const host = new Opened({ dataFolder, environment, cipher: systemCipher() });
   // Electron's own answer to an uncaught error is a modal box, which would hang a run that nobody watches.
   process.on('uncaughtException', (error) => host.log.error('Uncaught', error));
   host.log.info(`Relevo ${app.getVersion()} on Electron ${process.versions.electron}, ${process.platform}`);
   return host;
 }
 
-async function readyHeadless(): Promise<() => Host> {
+async function readyHeadless(): Promise<typeof openHost> {
   Menu.setApplicationMenu(null);
   browserSwitches(true);
   await app.whenReady();
   app.dock?.hide();
   return openHost;
+}
+
+function openWindow(folder: string | undefined): Promise<void> {
+  // Relevo installs its own menu later, and building Electron's would only delay the window.
+  Menu.setApplicationMenu(null);
+  browserSwitches(false);
+  return openDesktop({ folder, dataFolder, openHost });
 }
 
 /** The launcher puts "--" between Chromium's switches and the user's arguments. */
@@ -37,12 +44,13 @@ function userArguments(): string[] {
   return app.isPackaged ? process.argv.slice(1) : [];
 }
 
-// Not awaited: Electron becomes ready only after this module has finished loading.
-void runProgram(userArguments(), {
-  version: app.getVersion(),
-  readyHeadless,
-  openWindow(folder) {
-    browserSwitches(false);
-    return openDesktop({ folder, openHost });
-  },
-}).then((status) => status !== undefined && app.exit(status));
+// Neither is awaited: Electron becomes ready only after this module has finished loading.
+const args = userArguments();
+if (args.length === 0) {
+  void openWindow(undefined);
+} else {
+  const { runProgram } = await import('./cli/program');
+  void runProgram(args, { version: app.getVersion(), readyHeadless, openWindow }).then(
+    (status) => status !== undefined && app.exit(status),
+  );
+}

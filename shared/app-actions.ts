@@ -1,5 +1,7 @@
 // What the user can do from anywhere. The menu bar, the command palette and the shortcuts all read this table.
 
+export const ZOOM_PERCENTS = [70, 80, 90, 100, 110, 125, 150, 175] as const;
+
 export interface AppAction {
   label: string;
   /** Written like "Mod+Shift+K". Mod is Command on macOS and Control elsewhere. */

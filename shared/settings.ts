@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ZOOM_PERCENTS } from './app-actions';
 import { EDITORS } from './editors';
 import { effortSchema, modelFactsSchema } from './models';
 import { providerSchema } from './providers';
@@ -7,7 +8,6 @@ export const MIN_CONTEXT_WINDOW_TOKENS = 16_000;
 /** In place of a model's name: the one that suits the agent's. */
 export const AUTOMATIC = 'auto';
 const CHEAP_CLAUDE = 'claude-haiku-5-5';
-export const ZOOM_PERCENTS = [70, 80, 90, 100, 110, 125, 150, 175] as const;
 
 export const settingsSchema = z.object({
   /** Those that the user has set up. A preset works without being here. */

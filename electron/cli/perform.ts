@@ -25,12 +25,12 @@ function interruption(): AbortSignal {
 }
 
 async function withProjects(
-  openHost: () => Host,
+  openHost: () => Promise<Host>,
   { output, signal }: Pick<CommandContext, 'output' | 'signal'>,
   work: Parameters<Perform>[1],
 ): Promise<CommandResult | undefined> {
   await using opened = new AsyncDisposableStack();
-  const host = opened.use(openHost());
+  const host = opened.use(await openHost());
   for (const warning of host.warnings) output.problem(warning);
   host.warned.on((warning) => output.problem(warning));
   await endOrphans(host.dataFolder);
@@ -46,7 +46,7 @@ async function withProjects(
 
 /** Gives the exit status. `ready` resolves, once Electron can be used, to what opens the data folder. */
 export async function perform(
-  ready: () => Promise<() => Host>,
+  ready: () => Promise<() => Promise<Host>>,
   ...[flags, work]: Parameters<Perform>
 ): Promise<number> {
   const openHost = await ready();

@@ -13,7 +13,7 @@ import { addVerifyCommand } from './verify';
 interface Ways {
   version: string;
   /** Readies Electron for work with no window, and gives what opens the data folder. */
-  readyHeadless(): Promise<() => Host>;
+  readyHeadless(): Promise<() => Promise<Host>>;
   openWindow(folder: string | undefined): Promise<void>;
 }
 

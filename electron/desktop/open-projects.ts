@@ -1,7 +1,7 @@
 import type { ProjectInfo } from '#shared/ipc/app';
 import type { Host } from '../project/host';
 import { locateProject } from '../project/locate';
-import { Project, type ProjectOptions } from '../project/project';
+import type { Project, ProjectOptions } from '../project/project';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 
@@ -16,11 +16,13 @@ export class OpenProjects implements AsyncDisposable {
   /** Whatever is put on the stack is disposed of when the project closes. */
   readonly opened = new Emitter<{ project: Project; owned: AsyncDisposableStack }>();
   readonly #host: Host;
+  readonly #projectClass: () => Promise<typeof Project>;
   readonly #open = new Map<string, { project: Project; owned: AsyncDisposableStack }>();
   #active?: string;
 
-  constructor(host: Host) {
+  constructor(host: Host, projectClass: () => Promise<typeof Project>) {
     this.#host = host;
+    this.#projectClass = projectClass;
   }
 
   get active(): string | undefined {
@@ -55,11 +57,12 @@ export class OpenProjects implements AsyncDisposable {
     );
   }
 
-  open(folder: string, options: Omit<ProjectOptions, 'headless'> = {}): Project {
+  async open(folder: string, options: Omit<ProjectOptions, 'headless'> = {}): Promise<Project> {
+    const Opened = await this.#projectClass();
     const location = locateProject(folder);
     if (!this.#open.has(location.id)) {
       const owned = new AsyncDisposableStack();
-      const project = owned.use(new Project(this.#host, location, { ...options, headless: false }));
+      const project = owned.use(new Opened(this.#host, location, { ...options, headless: false }));
       for (const { changed } of [project.sessions, project.permissions])
         owned.use(changed.on(() => this.changed.emit()));
       owned.use(this.#watchBrowser(project));

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { net, protocol } from 'electron';
+import { protocol } from 'electron';
 import { PICTURE_SCHEME } from '#shared/pictures';
 import type { PictureStore } from '../storage/picture-store';
 import { builtPath } from '../support/built-path';
@@ -22,12 +21,15 @@ export function declareSchemes(): void {
 }
 
 /** Only in the window's own session: pages under test have other sessions, which know neither scheme. */
-export function serveSchemes(pictures: PictureStore): void {
-  protocol.handle(APP_SCHEME, ({ url }) => {
+export function serveWindowPage(): void {
+  // Chromium reads the file itself, which is far quicker than passing it through `protocol.handle`.
+  protocol.registerFileProtocol(APP_SCHEME, ({ url }, respond) => {
     // The URL parser has already resolved any dot segments, and nothing is decoded afterwards.
-    const file = path.join(builtPath('renderer'), new URL(url).pathname);
-    return net.fetch(pathToFileURL(file).href);
+    respond(path.join(builtPath('renderer'), new URL(url).pathname));
   });
+}
+
+export function servePictures(pictures: PictureStore): void {
   protocol.handle(PICTURE_SCHEME, ({ url }) => {
     const picture = pictures.load(new URL(url).pathname.slice(1));
     if (!picture) return new Response(null, { status: 404 });

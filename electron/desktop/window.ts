@@ -1,35 +1,34 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { BrowserWindow, dialog, nativeTheme, screen } from 'electron';
-import { z } from 'zod';
+import { BrowserWindow, nativeTheme, screen } from 'electron';
 import type { Host } from '../project/host';
-import { readJsonFile, writeJsonFile } from '../storage/json-file';
 import { builtPath } from '../support/built-path';
 import { appPageUrl } from './protocols';
 
-const PREFERRED_SIZE = { width: 1440, height: 900 };
-/** A page that crashes again this soon might go on crashing, so the user decides. */
-const MIN_MS_BETWEEN_RELOADS = 3000;
+const FIRST_PLACE = { width: 1440, height: 900, maximized: false, isDark: false };
 
-const placeSchema = z.object({
-  version: z.literal(1),
-  size: z.object({ width: z.int(), height: z.int() }),
-  maximized: z.boolean(),
-});
+const placeFile = (dataFolder: string): string => path.join(dataFolder, 'window.json');
 
-function lastPlace(file: string, host: Host): z.infer<typeof placeSchema> | undefined {
+function lastPlace(dataFolder: string): typeof FIRST_PLACE {
   try {
-    return readJsonFile(file, placeSchema);
-  } catch (error) {
-    host.log.error(error);
-    return undefined;
+    return { ...FIRST_PLACE, ...(JSON.parse(fs.readFileSync(placeFile(dataFolder), 'utf8')) as object) };
+  } catch {
+    return { ...FIRST_PLACE, isDark: nativeTheme.shouldUseDarkColors };
   }
 }
 
 /** Never throws: on a full disk, closing the window must still stop the agent's processes. */
-function rememberPlace(window: BrowserWindow, file: string, host: Host): void {
+export function rememberPlace(window: BrowserWindow, host: Host): void {
   const { width, height } = window.getNormalBounds();
+  const place = {
+    version: 1,
+    width,
+    height,
+    maximized: window.isMaximized(),
+    isDark: nativeTheme.shouldUseDarkColors,
+  };
   try {
-    writeJsonFile(file, { version: 1, size: { width, height }, maximized: window.isMaximized() });
+    fs.writeFileSync(placeFile(host.dataFolder), JSON.stringify(place));
   } catch (error) {
     host.log.error(error);
   }
@@ -49,53 +48,28 @@ function confine({ webContents }: BrowserWindow): void {
   webContents.session.setPermissionCheckHandler((_page, permission) => isAllowed(permission));
 }
 
-async function askAfterCrashes(window: BrowserWindow, host: Host): Promise<void> {
-  const { response } = await dialog.showMessageBox(window, {
-    type: 'error',
-    message: 'The window keeps crashing.',
-    detail: `Your sessions are saved, and the agent's work goes on. The log is at ${host.log.file}.`,
-    buttons: ['Load It Again', 'Close Relevo'],
-  });
-  if (response === 0) window.webContents.reload();
-  else window.close();
-}
-
-function reloadAfterCrash(window: BrowserWindow, host: Host): void {
-  let crashedAtMs = 0;
-  window.webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason === 'clean-exit') return;
-    const isRepeat = Date.now() - crashedAtMs < MIN_MS_BETWEEN_RELOADS;
-    crashedAtMs = Date.now();
-    host.warn(`The window crashed (${reason}) and was loaded again. The agent's work went on meanwhile.`);
-    if (isRepeat) void askAfterCrashes(window, host);
-    else setImmediate(() => window.webContents.reload());
-  });
-}
-
-export function createWindow(host: Host): BrowserWindow {
-  const placeFile = path.join(host.dataFolder, 'window.json');
-  const { size = PREFERRED_SIZE, maximized = false } = lastPlace(placeFile, host) ?? {};
+export function createWindow(dataFolder: string, { hasProject }: { hasProject: boolean }): BrowserWindow {
+  const { width, height, maximized, isDark } = lastPlace(dataFolder);
   const room = screen.getPrimaryDisplay().workAreaSize;
   const window = new BrowserWindow({
     title: 'Relevo',
-    width: Math.min(size.width, room.width),
-    height: Math.min(size.height, room.height),
+    width: Math.min(width || room.width, room.width),
+    height: Math.min(height || room.height, room.height),
     minWidth: 960,
     minHeight: 600,
     autoHideMenuBar: true,
-    icon: builtPath('../resources/icon.png'),
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
+    backgroundColor: isDark ? '#17181c' : '#ffffff',
     webPreferences: {
       preload: builtPath('preload/app.cjs'),
       sandbox: true,
       contextIsolation: true,
       spellcheck: false,
+      v8CacheOptions: 'bypassHeatCheck',
     },
   });
   if (maximized) window.maximize();
   confine(window);
-  reloadAfterCrash(window, host);
-  window.on('close', () => rememberPlace(window, placeFile, host));
-  void window.loadURL(appPageUrl());
+  // The page reads its larger part at once only if a project is coming.
+  void window.loadURL(`${appPageUrl()}${hasProject ? '#project' : ''}`);
   return window;
 }

@@ -109,6 +109,13 @@ export class SessionStore {
     return rows.map(({ seq, at, body }) => Object.assign(JSON.parse(body) as SessionEvent, { seq, at }));
   }
 
+  /** The same as `events`, as JSON, without parsing any. Each body is an object, so its fields follow the number and the time. */
+  eventsAsJson(session: string): string {
+    const sql = `SELECT '[' || coalesce(group_concat('{"seq":' || seq || ',"at":' || at || ',' || substr(body, 2), ',' ORDER BY seq), '') || ']' AS json
+                 FROM events WHERE session = ?`;
+    return this.#all<{ json: string }>(sql, [session])[0]?.json ?? '[]';
+  }
+
   search(query: string): SessionHit[] {
     const match = toMatchQuery(query);
     const sql = `SELECT sessions.id AS session, title, seq, snippet(event_text, 0, '', '', '…', 16) AS excerpt

@@ -59,8 +59,13 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   /** What a reader needs to start from. Showing a session does not load it. */
   snapshot(id: string): SessionSnapshot {
     const running = [...this.#running].find((session) => session.id === id);
-    const events = this.#services.store.events(this.summary(id).id);
-    return { events, activity: running?.activity ?? { kind: 'idle' }, queue: running?.queue ?? [] };
+    const log = this.#services.store.eventsAsJson(this.summary(id).id);
+    return { log, activity: running?.activity ?? { kind: 'idle' }, queue: running?.queue ?? [] };
+  }
+
+  /** Empty for a session that has been deleted. */
+  eventsOf(id: string): LoggedEvent[] {
+    return this.#services.store.events(id);
   }
 
   memoryOf(id: string): ReturnType<Memories['memoryOf']> {

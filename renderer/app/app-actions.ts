@@ -1,6 +1,4 @@
-import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
-import { ZOOM_PERCENTS } from '#shared/settings';
-import { openDoctor } from '../doctor/DoctorDialog';
+import { type ActionName, APP_ACTIONS, ZOOM_PERCENTS } from '#shared/app-actions';
 import { openRunDialog, openSample } from '../run/run-state';
 import {
   exportSession,
@@ -12,7 +10,7 @@ import {
 import { appState, openSettings, updateSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { focusMessageBox } from '../state/drafts';
-import { showPane, useLayout, usePalette } from '../state/layout';
+import { showPane, useDoctor, useLayout, usePalette } from '../state/layout';
 import { activeSession } from '../state/sessions';
 
 function zoomBy(steps: number): Promise<void> | undefined {
@@ -33,7 +31,7 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   next_project: showNextProject,
   close_project: (project) => invoke('app.closeProject', { project }),
   settings: () => openSettings(),
-  doctor: openDoctor,
+  doctor: () => useDoctor.setState({ isOpen: true }),
 
   new_session: startNewSession,
   search_sessions: () => openSessionDialog('search'),

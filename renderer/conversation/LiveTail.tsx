@@ -1,5 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Activity } from '#shared/events';
+import { formatDuration } from '#shared/format';
 import { summarizeCall } from '#shared/session-view/call-summary';
 import type { StreamedPart } from '#shared/session-view/view';
 import { stopTurn, type SessionRef } from '../sessions/session-actions';
@@ -7,7 +8,6 @@ import { useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
 import { useSessionView } from '../state/session-views';
 import { Button, Markdown, Notice, Spinner } from '../ui';
-import { splitSettled } from './settled-text';
 import styles from './Rows.module.css';
 
 const SECOND_MS = 1000;
@@ -35,12 +35,10 @@ function Streamed({ kind, text }: StreamedPart): ReactNode {
   if (kind === 'tool_call') {
     return <p className={styles.status}>{summarizeCall({ name: text, input: {} }).verb}…</p>;
   }
-  const [settled, growing] = splitSettled(text);
   return (
     <div className={styles.row} data-kind="text">
-      <div className={`${styles.streamed} ${kind === 'thinking' ? styles.thought : ''}`}>
-        {settled && <Markdown text={settled} />}
-        <Markdown text={growing} />
+      <div className={kind === 'thinking' ? styles.thought : undefined}>
+        <Markdown text={text} />
       </div>
     </div>
   );
@@ -55,11 +53,6 @@ function useClock(): { startMs: number; nowMs: number } {
     return () => clearInterval(timer);
   }, []);
   return { startMs, nowMs };
-}
-
-function formatDuration(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / SECOND_MS));
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
 function Status({ label }: { label: string }): ReactNode {

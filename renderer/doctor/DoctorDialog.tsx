@@ -1,8 +1,8 @@
 import { Fragment, type ReactNode, useState } from 'react';
-import { create } from 'zustand';
 import type { Finding } from '#shared/ipc/doctor';
 import { openSettings } from '../state/app';
 import { useQuery } from '../state/bridge';
+import { useDoctor } from '../state/layout';
 import { Badge, Button, Dialog, Notice, Spinner, type Tone } from '../ui';
 import styles from './Doctor.module.css';
 
@@ -12,10 +12,7 @@ const BADGES: Record<Finding['status'], { tone: Tone; label: string }> = {
   failed: { tone: 'danger', label: 'Failed' },
 };
 
-const useDoctor = create(() => ({ isOpen: false }));
 const close = (): void => useDoctor.setState({ isOpen: false });
-
-export const openDoctor = (): void => useDoctor.setState({ isOpen: true });
 
 export function DoctorDialog(): ReactNode {
   const { isOpen } = useDoctor();

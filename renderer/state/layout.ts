@@ -38,3 +38,4 @@ export function usePaneShown(pane: Pane): boolean {
 }
 
 export const usePalette = create(() => ({ isOpen: false }));
+export const useDoctor = create(() => ({ isOpen: false }));

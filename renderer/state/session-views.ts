@@ -25,8 +25,8 @@ onPush('session.events', ({ session, events }) => {
 
 async function load(project: string, session: string, watch: Watch): Promise<void> {
   const loaded = await invoke('session.load', { project, session }).then(
-    ({ events, activity, queue }) => {
-      const stored = applyEvents({ ...EMPTY_VIEW, activity, queue }, events);
+    ({ log, activity, queue }) => {
+      const stored = applyEvents({ ...EMPTY_VIEW, activity, queue }, JSON.parse(log) as LoggedEvent[]);
       return { view: applyEvents(stored, watch.early ?? []) };
     },
     (error: unknown) => ({ error: errorMessage(error) }),

@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { IconButton } from './Button';
+import { Button } from './Button';
 import { HighlightedLine, useHighlight } from './highlight';
 import { VisibleText } from './VisibleText';
 import styles from './Code.module.css';
@@ -34,13 +34,15 @@ export function CodeBlock({ code, language, maxHeightPx, copyable = true }: Code
           ))
         )}
       </pre>
-      <IconButton
+      <Button
+        data-square
         hidden={!copyable}
         className={styles.copy}
         variant="secondary"
         size="sm"
         icon={isCopied ? Check : Copy}
-        label={isCopied ? 'Copied' : 'Copy'}
+        aria-label={isCopied ? 'Copied' : 'Copy'}
+        title="Copy"
         onClick={() => void navigator.clipboard.writeText(code).then(() => setCopied(true))}
       />
     </div>

@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { invoke } from '../state/bridge';
 import { CodeBlock } from './CodeBlock';
+import { splitBlocks } from './markdown-blocks';
 import { Tooltip } from './Tooltip';
 import styles from './Markdown.module.css';
 
@@ -46,14 +47,35 @@ const COMPONENTS: Components = {
   ...Object.fromEntries(['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((tag) => [tag, Heading])),
 };
 const PLUGINS = [remarkGfm];
+const MAX_PARSED_CHARACTERS = 500_000;
+
+/** When a reply ends it is drawn anew as a row, from the blocks that were parsed while it streamed. */
+const parsed = new Map<string, ReactNode>();
+let parsedCharacters = 0;
+
+const Block = memo(function Block({ text }: { text: string }): ReactNode {
+  return parse(text);
+});
+
+function parse(text: string): ReactNode {
+  if (parsed.has(text)) return parsed.get(text);
+  if (parsedCharacters > MAX_PARSED_CHARACTERS) {
+    parsed.clear();
+    parsedCharacters = 0;
+  }
+  const block = ReactMarkdown({ remarkPlugins: PLUGINS, components: COMPONENTS, children: text });
+  parsed.set(text, block);
+  parsedCharacters += text.length;
+  return block;
+}
 
 /** HTML in the text is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   return (
     <div className={styles.markdown}>
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-        {text}
-      </ReactMarkdown>
+      {splitBlocks(text).map((block, index) => (
+        <Block key={index} text={block} />
+      ))}
     </div>
   );
 });

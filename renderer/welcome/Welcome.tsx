@@ -1,8 +1,7 @@
 import { Folder, FolderOpen, FolderX, Play, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { type ComponentType, useState, type ReactNode } from 'react';
 import type { RecentProject } from '#shared/ipc/app';
 import { openSample } from '../run/run-state';
-import { ConnectModel } from '../settings/ConnectModel';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
 import { useModels } from '../state/models';
@@ -10,7 +9,8 @@ import { Badge, Button, formatTimeAgo, IconButton } from '../ui';
 import { Logo } from './Logo';
 import styles from './Welcome.module.css';
 
-export function Welcome(): ReactNode {
+/** `ConnectModel` is read after the first paint, unless it is needed for it. */
+export function Welcome({ ConnectModel }: { ConnectModel?: ComponentType }): ReactNode {
   const { recent, version } = useApp((app) => app);
   // Once shown, the card stays, so that the result of Test connection can be read.
   const [needsModel] = useState(useModels.getState().problem !== undefined);
@@ -33,7 +33,7 @@ export function Welcome(): ReactNode {
             You can also drop a folder here; an empty one suits a new app. The sample needs no key.
           </p>
         </div>
-        {needsModel && (
+        {needsModel && ConnectModel && (
           <section className={styles.card} aria-label="Connect a model">
             <ConnectModel />
           </section>

@@ -6,7 +6,8 @@ const session = z.string();
 
 export interface SessionSnapshot {
   /** The whole log, rewound parts included. */
-  events: LoggedEvent[];
+  /** Its events as JSON, which crosses to the window many times faster than objects do. */
+  log: string;
   activity: Activity;
   queue: UserMessage[];
 }

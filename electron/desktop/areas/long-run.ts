@@ -67,7 +67,7 @@ export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof lon
         const { folder, options, request } = newSample({
           msPerWord: desk.host.settings.current.browserPaceMs && SAMPLE_MS_PER_WORD,
         });
-        const { id, run } = projects.open(folder, options);
+        const { id, run } = await projects.open(folder, options);
         await run.start(request);
         return id;
       },

@@ -103,10 +103,7 @@ async function openNextSession(stretch: Stretch): Promise<OpenSession> {
 async function recover(stretch: Stretch): Promise<void> {
   const { project, run } = stretch;
   const { open } = run;
-  const isBegun =
-    open &&
-    project.sessions.list().some(({ id }) => id === open.id) &&
-    project.sessions.snapshot(open.id).events.some(({ type }) => type === 'user_message');
+  const isBegun = open && project.sessions.eventsOf(open.id).some(({ type }) => type === 'user_message');
   await returnToWork(stretch);
   if (open && !open.judgement) await takeBranch(stretch);
   if (open && !isBegun) {

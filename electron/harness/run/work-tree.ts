@@ -65,8 +65,7 @@ export async function leaveWork(stretch: Stretch): Promise<void> {
 export async function returnToWork(stretch: Stretch): Promise<void> {
   const { project, repository, run } = stretch;
   if (!run.work) return;
-  const isKnown = project.sessions.list().some(({ id }) => id === run.open?.id);
-  const events = run.open && isKnown ? project.sessions.snapshot(run.open.id).events : [];
+  const events = run.open ? project.sessions.eventsOf(run.open.id) : [];
   const logged = events.filter((event) => event.type === 'checkpoint');
   const [first, last] = [logged.at(0)?.id, run.work.leftAt ?? logged.at(-1)?.id];
   // After a crash in the middle of a call, what has changed since is most likely that call's doing.

@@ -1,0 +1,45 @@
+// All that works on a project, which is most of Relevo. The welcome screen does not wait for it.
+import type { appCommands } from '#shared/ipc/app';
+import type { Command, Handlers } from '#shared/ipc/command';
+import type { Commands } from '#shared/ipc/index';
+import type { modelCommands } from '#shared/ipc/models';
+import { Project } from '../project/project';
+import type { Area, Desk } from './area';
+import { browserArea } from './areas/browser';
+import { changesArea } from './areas/changes';
+import { doctorArea } from './areas/doctor';
+import { exportArea } from './areas/export';
+import { extensionsArea } from './areas/extensions';
+import { featuresArea } from './areas/features';
+import { longRunArea } from './areas/long-run';
+import { permissionsArea } from './areas/permissions';
+import { sessionArea } from './areas/session';
+import { terminalArea } from './areas/terminal';
+import { visualArea } from './areas/visual';
+import type { OpenProjects } from './open-projects';
+
+interface Engine {
+  Project: typeof Project;
+  handlers: Omit<Handlers<Commands>, keyof typeof appCommands | keyof typeof modelCommands>;
+}
+
+export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
+  function attached<Own extends Record<string, Command>>(area: Area<Own>): Handlers<Own> {
+    projects.opened.on(({ project, owned }) => owned.use(area.attach?.(project)));
+    return area.handlers;
+  }
+  const handlers = {
+    ...attached(sessionArea(desk)),
+    ...attached(permissionsArea(desk)),
+    ...attached(terminalArea(desk)),
+    ...attached(browserArea(desk)),
+    ...attached(featuresArea(desk)),
+    ...attached(exportArea(desk)),
+    ...attached(visualArea(desk)),
+    ...attached(doctorArea(desk)),
+    ...attached(changesArea(desk)),
+    ...attached(longRunArea(desk, projects)),
+    ...attached(extensionsArea(desk)),
+  };
+  return { Project, handlers };
+}

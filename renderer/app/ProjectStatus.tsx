@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { formatPercent, formatSpending } from '../context/format';
+import { FeatureProgress } from '../features/FeatureProgress';
+import { showPane } from '../state/layout';
+import { useContextWindowTokens } from '../state/models';
+import { useActiveView } from '../state/session-views';
+import { Button, formatTokens, ProgressBar, Tooltip } from '../ui';
+import styles from './App.module.css';
+
+const NEARLY_FULL = 0.8;
+
+/** The header's figures. */
+export function ProjectStatus({ project }: { project: string }): ReactNode {
+  return (
+    <>
+      <FeatureProgress key={project} project={project} />
+      <Usage project={project} />
+    </>
+  );
+}
+
+function Usage({ project }: { project: string }): ReactNode {
+  const spending = useActiveView(project, (view) => view.spending);
+  const tokens = useActiveView(project, (view) => view.contextTokens);
+  const windowTokens = useContextWindowTokens();
+  const share = tokens / windowTokens;
+  return (
+    <Tooltip
+      label={`This session's cost, and ${formatTokens(tokens)} of ${formatTokens(windowTokens)} tokens`}
+    >
+      <Button variant="ghost" className={styles.usage} onClick={() => showPane('context')}>
+        <span>{formatSpending(spending)}</span>
+        <span>Context {formatPercent(share)}</span>
+        <span className={styles.gauge} aria-hidden>
+          <ProgressBar label="Context" value={share} tone={share > NEARLY_FULL ? 'warning' : 'accent'} />
+        </span>
+      </Button>
+    </Tooltip>
+  );
+}
