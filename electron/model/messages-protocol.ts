@@ -92,8 +92,12 @@ export function messagesProtocol(pictures: Pictures): Protocol {
   return {
     async stream(call, draft, signal) {
       const client = clientFor(call.connection, !isClaude(call.id));
-      const headers = { 'x-relevo-purpose': call.request.purpose };
-      for await (const event of await client.messages.create(encoder.encode(call), { signal, headers }))
+      const headers = { 'content-type': 'application/json', 'x-relevo-purpose': call.request.purpose };
+      const { fields, body } = encoder.encode(call);
+      for await (const event of await client.messages.create(
+        { ...fields, messages: [] },
+        { signal, headers, body },
+      ))
         read(draft, event);
     },
     get: (connection, signal, path = '/v1/models?limit=1000') =>

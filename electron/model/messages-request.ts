@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { isClaude } from './catalog';
-import type { PromptPart } from './model';
+import type { ModelRequest, PromptPart } from './model';
 import { pictureOrText, type Pictures } from './pictures';
 import type { Call } from './protocol';
 
@@ -38,24 +38,59 @@ function isReadableBy(origin: string | undefined, part: PromptPart): boolean {
   return part.type !== 'thinking' || part.origin === origin;
 }
 
+const COMMA = Buffer.from(',');
+const MESSAGE_END = Buffer.from(']}');
+const MESSAGE_START = {
+  user: Buffer.from('{"role":"user","content":['),
+  assistant: Buffer.from('{"role":"assistant","content":['),
+};
+
+type Fields = Omit<Anthropic.MessageCreateParamsStreaming, 'messages'>;
+
+/** Adds members to the JSON of an object that has some. */
+function extended(object: Buffer, members: object): Buffer {
+  return Buffer.concat([object.subarray(0, -1), COMMA, Buffer.from(JSON.stringify(members).slice(1))]);
+}
+
+const cacheControlOf = ({ cacheFor }: ModelRequest): Anthropic.CacheControlEphemeral => ({
+  type: 'ephemeral',
+  ttl: cacheFor,
+});
+
 /** Makes bodies for the Messages API: in full for Claude, and with only what every server takes for the rest. */
 export class MessagesEncoder {
   readonly #pictures: Pictures;
-  /** Each request repeats the one before, so a part is encoded, and its picture read, only once. */
-  readonly #blocks = { seen: new WeakMap<PromptPart, Block>(), unseen: new WeakMap<PromptPart, Block>() };
+  /** Each request repeats the one before, so a part is turned into JSON, and its picture read, only once. */
+  readonly #blocks = { seen: new WeakMap<PromptPart, Buffer>(), unseen: new WeakMap<PromptPart, Buffer>() };
 
   constructor(pictures: Pictures) {
     this.#pictures = pictures;
   }
 
-  encode({ id, info, request }: Call): Anthropic.MessageCreateParamsStreaming {
+  /** `body` is the JSON of `fields` and the messages. */
+  encode(call: Call): { fields: Fields; body: Buffer } {
+    const { id, info, request } = call;
     const origin = isClaude(id) ? undefined : request.model;
-    const messages = request.messages.map(({ role, parts }) => ({
-      role,
-      content: parts
+    const fields = this.#fields(call);
+    const pieces: Buffer[] = [Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"messages":[`)];
+    const { length } = request.messages;
+    for (const [index, { role, parts }] of request.messages.entries()) {
+      const blocks = parts
         .filter((part) => isReadableBy(origin, part))
-        .map((part) => this.#block(part, info.vision)),
-    }));
+        .map((part) => this.#block(part, info.vision));
+      // Two of the four marks go on the system blocks. The others go on the end of this request, and on the
+      // end of the one before, since the service looks back only 20 blocks from a mark.
+      const marked = !origin && (index === length - 1 || index === length - 3) && blocks.pop();
+      if (marked) blocks.push(extended(marked, { cache_control: cacheControlOf(request) }));
+      if (index > 0) pieces.push(COMMA);
+      pieces.push(MESSAGE_START[role]);
+      for (const [at, block] of blocks.entries()) pieces.push(...(at > 0 ? [COMMA, block] : [block]));
+      pieces.push(MESSAGE_END);
+    }
+    return { fields, body: Buffer.concat([...pieces, MESSAGE_END]) };
+  }
+
+  #fields({ id, info, request }: Call): Fields {
     const tools = request.tools.map(({ name, description, inputSchema }) => ({
       name,
       description,
@@ -66,17 +101,10 @@ export class MessagesEncoder {
       max_tokens: info.outputTokens,
       stream: true as const,
       ...(tools.length > 0 && { tools }),
-      messages,
     };
-    if (origin) return { ...plain, system: request.system.join('\n\n').toWellFormed() };
+    if (!isClaude(id)) return { ...plain, system: request.system.join('\n\n').toWellFormed() };
 
-    const cache_control = { type: 'ephemeral', ttl: request.cacheFor } as const;
-    // Two of the four marks go on the system blocks. The others go on the end of this request, and on the
-    // end of the one before, since the service looks back only 20 blocks from a mark.
-    for (const marked of [messages.at(-3), messages.at(-1)]) {
-      const last = marked?.content.pop();
-      if (last) marked?.content.push({ ...last, cache_control } as Block);
-    }
+    const cache_control = cacheControlOf(request);
     const effort = info.efforts.includes(request.effort) ? request.effort : info.efforts.at(-1);
     return {
       ...plain,
@@ -87,9 +115,10 @@ export class MessagesEncoder {
     };
   }
 
-  #block(part: PromptPart, vision: boolean): Block {
+  #block(part: PromptPart, vision: boolean): Buffer {
     const blocks = this.#blocks[vision ? 'seen' : 'unseen'];
-    const block = blocks.get(part) ?? toBlock(part, (id) => this.#pictureBlock(id, vision));
+    const block =
+      blocks.get(part) ?? Buffer.from(JSON.stringify(toBlock(part, (id) => this.#pictureBlock(id, vision))));
     blocks.set(part, block);
     return block;
   }
