@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { _electron } from '@playwright/test';
+import { _electron, type ElectronApplication } from '@playwright/test';
 import { electronPath, ROOT } from '../../scripts/checkout.mjs';
 import { chromiumFlags } from '../../scripts/chromium-flags.mjs';
 import { appOf } from './photograph';
@@ -29,6 +29,16 @@ export function startCommand(args: string[], env: Env) {
   return { child, output, exited, signal };
 }
 
+/** The inspector breaks into running code, where its promise may be collected. So each call waits its turn. */
+function evaluateBetweenTasks(app: ElectronApplication) {
+  const evaluate = app.evaluate.bind(app);
+  app.evaluate = (work, input?) => {
+    const body = `return new Promise(setImmediate).then(() => (${String(work)})(electron, input))`;
+    // oxlint-disable-next-line typescript/no-implied-eval -- the test's own code, on its way into the main process
+    return evaluate(new Function('electron', 'input', body) as any, input);
+  };
+}
+
 export async function startWindow(args: string[], env: Env, flags: string[] = []) {
   const { DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR } = process.env;
   const withDisplay = Object.entries({ DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR, ...env });
@@ -47,6 +57,7 @@ export async function startWindow(args: string[], env: Env, flags: string[] = []
     env: Object.fromEntries(withDisplay.filter(([, value]) => value !== undefined)) as Record<string, string>,
     colorScheme: null,
   });
+  evaluateBetweenTasks(app);
   // Without a listener, Playwright would dismiss the dialogs of the page under test.
   app.context().on('dialog', () => {});
   const page = await app.firstWindow();

@@ -2,6 +2,9 @@ import { BaseWindow, type WebContentsView } from 'electron';
 import { type Box, DESKTOP_SIZE, type Size } from '#shared/browser';
 import type { Devtools } from './devtools';
 
+/** Each action waits for a few frames, so a fast screen's rate makes steps quicker. */
+const OFFSCREEN_FRAMES_PER_SECOND = 120;
+
 export interface Slot {
   window: BaseWindow;
   box: Box;
@@ -62,6 +65,11 @@ export class Placement {
     this.#applied = '';
     // A screencast, however small, keeps a view that nobody sees drawing frames.
     if (!this.#offscreen) this.#devtools.post('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    else {
+      // Otherwise every frame is copied into this process, where nobody looks at it. Captures still work.
+      this.#view.webContents.stopPainting();
+      this.#view.webContents.setFrameRate(OFFSCREEN_FRAMES_PER_SECOND);
+    }
     this.#layOut();
   }
 

@@ -7,13 +7,17 @@ const CREDENTIALS_FILE =
 const TEMPLATE =
   /[._-](example|sample|template|tmpl|dist|defaults|schema)$|(^|[/._-])(example|sample|template)\.(env|json)$/i;
 
+/** Checks and flows take their names from features, such as "credentials", and hold secrets only by name. */
+const CHECK_OR_FLOW = /(^|\/)\.relevo\/(checks|flows)\/[^/]+\.json$/;
+
 const SECRET_NAME = /secret|token|key|pass|pwd|credential|private|auth|salt|dsn/i;
 const MIN_NAMED_SECRET_CHARS = 6;
 const MIN_UNNAMED_SECRET_CHARS = 10;
 
 /** Whether a file of this name holds secrets. A template such as `.env.example` does not. */
 export function isSecretFile(file: string): boolean {
-  return (ENV_FILE.test(file) || KEY_FILE.test(file) || CREDENTIALS_FILE.test(file)) && !TEMPLATE.test(file);
+  if (TEMPLATE.test(file) || CHECK_OR_FLOW.test(file)) return false;
+  return ENV_FILE.test(file) || KEY_FILE.test(file) || CREDENTIALS_FILE.test(file);
 }
 
 /** Ordinary settings, such as a port or a local address, must stay readable in a command's output. */
