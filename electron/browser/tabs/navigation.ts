@@ -21,6 +21,7 @@ export class Navigation {
   readonly #contents: WebContents;
   readonly #changed: Emitter;
   #repeat?: () => void;
+  #retry?: () => void;
   #isStaying = false;
 
   constructor(contents: WebContents, devtools: Devtools, dialogs: PageDialogs, changed: Emitter) {
@@ -34,7 +35,11 @@ export class Navigation {
       this.#enter(contents.isLoadingMainFrame() ? this.phase : 'idle'),
     );
     contents.on('dom-ready', () => this.#enter(this.phase === 'committed' ? 'parsed' : this.phase));
-    contents.on('did-stop-loading', () => this.#enter(this.#isStaying ? this.phase : 'idle'));
+    contents.on('did-stop-loading', () => {
+      if (this.#retry) setImmediate(this.#retry);
+      else this.#enter(this.#isStaying ? this.phase : 'idle');
+      this.#retry = undefined;
+    });
     contents.on('did-fail-load', (_event, code, description, url, isMainFrame) => {
       if (isMainFrame && code !== ERR_ABORTED) this.#commit(`${url} did not load: ${description}`);
     });
@@ -52,11 +57,19 @@ export class Navigation {
       throw new Error('There is no earlier page in this tab.');
     if (destination === 'forward' && !history.canGoForward()) return;
     this.#repeat = () => this.start(destination);
+    this.#retry = undefined;
     this.#enter('requested');
     if (destination === 'back') history.goBack();
     else if (destination === 'forward') history.goForward();
     else if (destination === 'reload') this.#contents.reload();
     else this.#contents.loadURL(destination.url).catch(ignore);
+  }
+
+  /** Just after a page's process was ended, Chromium sometimes drops a navigation without a word. */
+  startAfterRestart(destination: Destination): void {
+    this.start(destination);
+    if (this.phase === 'requested')
+      this.#retry = () => !this.#contents.isDestroyed() && this.start(destination);
   }
 
   crashed(): void {
@@ -96,6 +109,7 @@ export class Navigation {
     this.documents += 1;
     this.fault = fault;
     this.isLeaving = false;
+    this.#retry = undefined;
     this.#enter(fault ? 'idle' : 'committed');
   }
 

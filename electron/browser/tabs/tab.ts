@@ -108,7 +108,8 @@ export class Tab {
     const isStuck = !(await this.responds());
     if (isStuck) await this.#restart();
     await atMost(HUNG_AFTER_MS * 5, this.page);
-    this.navigation.start(isStuck && destination === 'reload' ? { url } : destination);
+    if (isStuck) this.navigation.startAfterRestart(destination === 'reload' ? { url } : destination);
+    else this.navigation.start(destination);
   }
 
   emulateColorScheme(scheme: ColorScheme | undefined): void {
