@@ -9,9 +9,16 @@ import { appOf } from './photograph';
 
 export type Env = Record<string, string | undefined>;
 
+const OF_THE_CHECKOUT = [process.execPath, path.join(ROOT, 'scripts/relevo.mjs')];
+
+export function displayVariables(): Env {
+  const { DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR } = process.env;
+  return { DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR };
+}
+
 /** The command in a process group of its own, with no display. `signal` reaches the group, as a terminal's would. */
-export function startCommand(args: string[], env: Env) {
-  const child = spawn(process.execPath, [path.join(ROOT, 'scripts/relevo.mjs'), ...args], {
+export function startCommand(args: string[], env: Env, [program, ...before] = OF_THE_CHECKOUT) {
+  const child = spawn(program!, [...before, ...args], {
     env,
     detached: true,
   });
@@ -40,8 +47,7 @@ function evaluateBetweenTasks(app: ElectronApplication) {
 }
 
 export async function startWindow(args: string[], env: Env, flags: string[] = []) {
-  const { DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR } = process.env;
-  const withDisplay = Object.entries({ DISPLAY, XAUTHORITY, WAYLAND_DISPLAY, XDG_RUNTIME_DIR, ...env });
+  const withDisplay = Object.entries({ ...displayVariables(), ...env });
   const app = await _electron.launch({
     executablePath: electronPath(),
     // The basic store keeps tests away from the developer's own keyring.

@@ -41,8 +41,8 @@ class Relevo {
   }
 
   /** `relevo ...args`. A variable set to undefined in `env` is removed. */
-  command(args: string[], env: Env = {}) {
-    const command = startCommand(args, { ...this.env, ...env });
+  command(args: string[], env: Env = {}, installed?: string[]) {
+    const command = startCommand(args, { ...this.env, ...env }, installed);
     this.#endings.push(() => (command.signal('SIGINT'), command.exited));
     return command;
   }
