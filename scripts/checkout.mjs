@@ -6,7 +6,8 @@ import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '..');
 
-export const IS_CHECKOUT = fs.existsSync(path.join(ROOT, 'electron.vite.config.ts'));
+/** npm leaves the lock file out of a package. */
+export const IS_CHECKOUT = fs.existsSync(path.join(ROOT, 'package-lock.json'));
 
 const require = createRequire(import.meta.url);
 
@@ -26,14 +27,14 @@ export const fallbackMarker = () => path.join(runtimeFolder(), 'no-gl');
  * Runs a program on this terminal, and ends the script with its status if it fails.
  * @param {string} program
  * @param {string[]} args
- * @param {Record<string, string>} [env]
+ * @param {{ env?: Record<string, string>, cwd?: string, toStderr?: boolean }} [options]
  */
-export function runOrExit(program, args, env = {}) {
+export function runOrExit(program, args, { env = {}, cwd = ROOT, toStderr = false } = {}) {
   // npm is a batch file on Windows, which only a shell can start.
   const shell = program === 'npm' && process.platform === 'win32';
   const { status, error } = spawnSync(shell ? [program, ...args].join(' ') : program, shell ? [] : args, {
-    cwd: ROOT,
-    stdio: 'inherit',
+    cwd,
+    stdio: toStderr ? ['ignore', 2, 2] : 'inherit',
     env: { ...process.env, ...env },
     shell,
   });

@@ -6,10 +6,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { electronPath, IS_CHECKOUT, ROOT } from './checkout.mjs';
 import { chromiumFlags, HEADLESS_WORDS, NO_DISPLAY } from './chromium-flags.mjs';
+import { completeInstall } from './setup/build.mjs';
 import { ensureRuntimeOrExit } from './setup/runtime.mjs';
 
 const mend = IS_CHECKOUT ? `Run "npm run setup" in ${ROOT}.` : 'Install Relevo again.';
 
+completeInstall();
+ensureRuntimeOrExit();
 if (!fs.existsSync(path.join(ROOT, 'out/main/main.js'))) {
   console.error(`Relevo has not been built. ${mend}`);
   process.exit(2);
@@ -21,9 +24,6 @@ if (!headless && process.platform === 'linux' && !process.env.DISPLAY && !proces
   console.error(NO_DISPLAY);
   process.exit(2);
 }
-
-// npm may have been told to run no install scripts.
-ensureRuntimeOrExit();
 
 // After "--", Chromium takes nothing for a switch of its own, whatever a prompt begins with.
 const electron = spawn(electronPath(), [...chromiumFlags({ headless }), ROOT, '--', ...args], {

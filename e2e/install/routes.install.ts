@@ -16,28 +16,20 @@ const run = async (cwd: string, program: string, ...args: string[]) =>
   (await promisify(execFile)(program, args, { cwd, maxBuffer: 2 ** 26 })).stdout;
 
 async function installGlobally(prefix: string, source: string) {
-  await run(
-    prefix,
-    'npm',
-    'install',
-    '--global',
-    `--prefix=${prefix}`,
-    '--allow-scripts=relevo,node-pty',
-    source,
-  );
-  return path.join(prefix, 'bin/relevo');
+  await run(prefix, 'npm', 'install', '--global', `--prefix=${prefix}`, source);
+  const program = path.join(prefix, 'bin/relevo');
+  // The first launch completes the install, for which it needs this user's npm settings.
+  expect(await run(prefix, program, '--version')).toMatch(/^[\d.]+\n$/);
+  return program;
 }
 
 async function expectToWork(relevo, program: string) {
-  const doctor = await relevo.command(['doctor', '--json'], {}, [program]).exited;
-  const findings = doctor.events.filter(({ type }) => type === 'finding');
-  expect(
-    findings.map(({ name }) => name),
-    doctor.stderr,
-  ).toEqual(expect.arrayContaining(['Commands', 'Search', 'Sandbox']));
-  expect(findings.filter(({ status }) => status !== 'ok')).toEqual([]);
+  const noKey = { ANTHROPIC_API_KEY: undefined };
+  const doctor = await relevo.command(['doctor'], noKey, [program]).exited;
+  for (const part of ['Data', 'Git', 'Commands', 'Search', 'Sandbox'])
+    expect(doctor.stdout, doctor.stderr).toMatch(new RegExp(`^ok +${part}`, 'm'));
 
-  const demo = await relevo.command(['demo', '--json'], { ANTHROPIC_API_KEY: undefined }, [program]).exited;
+  const demo = await relevo.command(['demo', '--json'], noKey, [program]).exited;
   expect([demo.code, demo.result.features.passing], demo.stderr).toEqual([0, demo.result.features.total]);
   fs.rmSync(demo.events[0].folder, { recursive: true });
 

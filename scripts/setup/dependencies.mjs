@@ -5,25 +5,12 @@ import { ROOT, runOrExit } from '../checkout.mjs';
 
 const STAMP = path.join(ROOT, 'node_modules', '.installed-lock');
 
-/** @param {string[]} flags */
-export function installDependencies(flags = []) {
-  console.error('Installing dependencies…');
-  runOrExit('npm', [
-    'ci',
-    '--global=false',
-    '--include=dev',
-    '--no-audit',
-    '--no-fund',
-    '--loglevel=error',
-    ...flags,
-  ]);
-}
-
 export function ensureDependencies() {
   const lock = fs.readFileSync(path.join(ROOT, 'package-lock.json'));
   const digest = createHash('sha256').update(lock).digest('hex');
   if (fs.existsSync(STAMP) && fs.readFileSync(STAMP, 'utf8') === digest) return;
 
-  installDependencies();
+  console.error('Installing dependencies…');
+  runOrExit('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
   fs.writeFileSync(STAMP, digest);
 }

@@ -20,7 +20,7 @@ function mendSpawnHelpers() {
 }
 
 /** It prints only to standard error, since it may run ahead of a command whose output is JSON. */
-export function ensureRuntime() {
+function ensureRuntime() {
   if (process.platform === 'darwin') mendSpawnHelpers();
   const electron = packageFolder('electron');
   const pointer = path.join(electron, 'path.txt');

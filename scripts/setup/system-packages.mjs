@@ -56,7 +56,7 @@ export function ensureSystemPackages({ forTests }) {
   if (process.getuid?.() === 0 && isOnPath('apt-get')) {
     console.log(`Installing system packages: ${names.join(', ')}…`);
     runOrExit('apt-get', ['update', '-qq']);
-    runOrExit('apt-get', ['install', '-y', '-qq', ...names], { DEBIAN_FRONTEND: 'noninteractive' });
+    runOrExit('apt-get', ['install', '-y', '-qq', ...names], { env: { DEBIAN_FRONTEND: 'noninteractive' } });
     return;
   }
   console.error('Relevo needs system packages that are missing. On Debian or Ubuntu, run:\n');
