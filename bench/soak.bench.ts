@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { click, featureFiles, passesIn, shows } from '../e2e/support/features';
-import { newText } from '../e2e/support/model';
 import { startStandIn } from '../e2e/support/stand-in/server';
 import { expect, test } from '../e2e/support/test';
 import { compare, median, report } from './support/figures';
@@ -62,11 +61,11 @@ test(`${FEATURES} features over as many sessions, with kills`, async ({ relevo }
     (request) => {
       if (request.purpose === 'review')
         return { calls: [{ name: 'verdict', input: { approved: true, reason: 'It covers the feature.' } }] };
-      const feature = Number(/Feature (\d+): Part/.exec(JSON.stringify(request.body.messages[0]))![1]);
+      const feature = Number(/\*\*Feature (\d+)/.exec(JSON.stringify(request.body.messages[0]))![1]);
       if (feature > reached) onNewSession(feature);
-      const isProven =
-        passesIn(folder)[feature - 1] && !newText(request).includes('Feature ' + feature + ': Part');
-      return isProven ? { text: `Built part ${feature}.` } : { calls: callsFor(feature) };
+      return passesIn(folder)[feature - 1]
+        ? { text: `Built part ${feature}.` }
+        : { calls: callsFor(feature) };
     },
     { keepsRequests: false },
   );
