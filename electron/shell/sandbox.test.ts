@@ -78,6 +78,14 @@ onLinux('on Linux, Unix sockets and other processes are out of reach', async () 
   expect((await sandboxStatus()).explanation).toContain('Unix sockets, such as Docker’s, are blocked');
 });
 
+onLinux('a process id in a stale lock file does not pass for a live process', async () => {
+  const shell = new TestShell({ confined: true });
+  // As Vite judges its lock: the id is gone, or /proc shows that it has gone to another process.
+  const script = 'sleep 5 & echo $! $(grep -s ^NSpid /proc/$!/status | wc -w); kill $!';
+  const [id, words] = (await shell.run(script)).text.split(' ').map(Number);
+  expect(id! > 1000 || words === 2).toBe(true);
+});
+
 onLinux('where bubblewrap cannot start, a command is refused rather than run unconfined', async () => {
   const shell = new TestShell({ confined: true });
   fs.writeFileSync(path.join(shell.home, 'bwrap'), '#!/bin/sh\necho "bwrap: no namespaces" >&2; exit 1', {

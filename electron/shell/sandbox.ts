@@ -12,6 +12,12 @@ const WHAT_IS_CONFINED =
   'git settings, the feature list or .relevo/. They cannot read SSH keys, cloud credentials or Relevo’s data. ' +
   'The network is not confined.';
 
+/**
+ * Each sandbox counts its processes from 1, so a lock file that a stopped server left would name a live one.
+ * Only root may change that count, and only root needs to: its /proc is of no use for telling the two apart.
+ */
+const SCATTER_PROCESS_IDS = '{ echo $((RANDOM / 2 + 1000)) >/proc/sys/kernel/ns_last_pid; } 2>/dev/null';
+
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Both wrappers take these lists as names on disk, whatever characters they hold. */
@@ -45,7 +51,7 @@ async function confineOnLinux(script: string, policy: SandboxPolicy, bash: strin
     ...rules,
     // Despite its name, this flag only leaves out the rules that come from the working directory.
     writeConfig: { ...rules.writeConfig, allowByDefault: true },
-    command: `exec env --default-signal=INT,QUIT ${quote(bash)} -c ${quote(script)}`,
+    command: `${SCATTER_PROCESS_IDS}; exec env --default-signal=INT,QUIT ${quote(bash)} -c ${quote(script)}`,
     binShell: bash,
     seccompConfig: helper ? { applyPath: unpacked(helper) } : undefined,
   });
