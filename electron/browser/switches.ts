@@ -8,7 +8,8 @@ export function browserSwitches(headless: boolean): void {
   app.commandLine.appendSwitch('disable-backgrounding-occluded-windows');
   // Chromium drops input until a page's first paint of content, which a page of frames or boxes never has.
   app.commandLine.appendSwitch('allow-pre-commit-input');
-  app.commandLine.appendSwitch('disable-features', 'PaintHolding');
+  // RenderDocument gives each page load a new compositor, which doubles the time of a replay and piles up memory.
+  app.commandLine.appendSwitch('disable-features', 'PaintHolding,RenderDocument');
   // Input never reaches a frame in another process of an offscreen view, and replays are offscreen in the window too.
   app.commandLine.appendSwitch('disable-site-isolation-trials');
   // Each tab has a hidden window, and Electron's default is to quit when the last one closes.
