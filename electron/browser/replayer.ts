@@ -14,6 +14,8 @@ import type { VisualResources } from './visual/resources';
 
 const IDLE_LIMIT_MS = 30_000;
 const CLEAN_LIMIT_MS = 20_000;
+/** A page's process holds on to some megabytes of each document that it has shown. */
+const MAX_REPLAYS_IN_A_TAB = 30;
 
 export interface ReplayOptions {
   /** Undefined for an empty page. */
@@ -61,7 +63,8 @@ function failureOf({ failure, blockedAt }: RunOutcome, tabs: TabSet): Replay['fa
 /** Replays steps from clean storage. Starting a page's process is the slow part, so tabs are cleaned and used again. */
 export class Replayer {
   readonly #visual: VisualResources;
-  readonly #all = new Set<TabSet>();
+  /** With the number of replays that each has run. */
+  readonly #all = new Map<TabSet, number>();
   readonly #idle: { tabs: TabSet; cleaned: Promise<boolean>; timer: NodeJS.Timeout }[] = [];
   /** Chromium never frees a partition, so these are used again too. */
   readonly #sparePartitions: Electron.Session[] = [];
@@ -98,7 +101,7 @@ export class Replayer {
 
   [Symbol.dispose](): void {
     for (const { timer } of this.#idle.splice(0)) clearTimeout(timer);
-    for (const tabs of this.#all) this.#retire(tabs);
+    for (const tabs of this.#all.keys()) this.#retire(tabs);
   }
 
   async #run(tabs: TabSet, steps: Step[], options: ReplayOptions, audience?: Audience): Promise<Replay> {
@@ -147,7 +150,7 @@ export class Replayer {
   async #create({ offscreen }: { offscreen: boolean }): Promise<TabSet> {
     const spare = this.#sparePartitions.pop();
     const tabs = new TabSet({ session: spare ?? session.fromPartition(`replay-${randomUUID()}`), offscreen });
-    this.#all.add(tabs);
+    this.#all.set(tabs, 0);
     if (spare) await tabs.clearStorage();
     tabs.resize(DESKTOP_SIZE);
     // A verdict must not depend on the theme of whoever runs it.
@@ -156,6 +159,9 @@ export class Replayer {
   }
 
   #release(tabs: TabSet): void {
+    const replays = (this.#all.get(tabs) ?? Infinity) + 1;
+    if (replays >= MAX_REPLAYS_IN_A_TAB) return this.#retire(tabs);
+    this.#all.set(tabs, replays);
     const expire = (): void => {
       this.#idle.splice(this.#idle.indexOf(idle), 1);
       this.#retire(tabs);

@@ -42,6 +42,14 @@ async function checkStates(step: Expectation, element: Locator): Promise<void> {
   if (value !== step.value) throw new Error(`Its value is ${quote(value)}.`);
 }
 
+/** A locator needs no script in the page's own world, and putting one there costs as much as a click. */
+async function plainlyHasText(element: Locator, text: string): Promise<boolean> {
+  const words = squeeze(text)
+    .split(' ')
+    .map((word) => RegExp.escape(word));
+  return (await element.filter({ hasText: new RegExp(words.join('\\s+')) }).count()) === 1;
+}
+
 async function checkContent(
   { text, focused, attribute = {}, style = {} }: Expectation,
   element: Locator,
@@ -87,7 +95,8 @@ async function check(step: Expectation, tab: Tab): Promise<true> {
   if (step.count !== undefined && count !== step.count) throw new Error(`It matches ${count}.`);
   if (count === 0) return true;
   await checkStates(step, element);
-  await checkContent(step, element);
+  const isTextSettled = count === 1 && step.text && (await plainlyHasText(element, step.text));
+  await checkContent(isTextSettled ? { ...step, text: undefined } : step, element);
   return true;
 }
 
