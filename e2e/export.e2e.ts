@@ -54,10 +54,10 @@ const PASSING: Record<string, object[] | string> = {
     click('Consent'), { action: 'tab', index: 1 }, holds({ role: 'heading' }, { text: 'Consent' }), { action: 'tab', index: 0 },
     holds({ css: '#who' }, { text: 'Signed in' }), { action: 'tab', index: 1 }, click('Agree'), said('[agreed]'),
   ],
-  [HOSTILE]: [fill('Note', `${HOSTILE}{{unique}}$`), { action: 'press', key: 'x' }, holds({ placeholder: 'New note' }, { value: `${HOSTILE}{{unique}}$x` })],
+  [HOSTILE]: [fill('Note', `{{today-2}}${HOSTILE}{{unique}}$`), { action: 'press', key: 'x' }, holds({ placeholder: 'New note' }, { value: `{{today-2}}${HOSTILE}{{unique}}$x` })],
   'A known exception': [fill('Note', 'harmless'), click('Throw'), said('[thrown]')],
   Looks: [swatch('swatch_a'), { action: 'audit' }, goto('/faulty'), { action: 'audit', widths: [1280], ignore: ['broken-image'] }],
-  'A command': 'test -f index.html && test "{{env.PASSWORD}}" = "p4ss \\$word" && test -n "$RELEVO_APP_URL" -a -n "{{unique}}"',
+  'A command': 'test -f index.html && test "{{env.PASSWORD}}" = "p4ss \\$word" && test -n "$RELEVO_APP_URL" -a -n "{{unique}}" -a {{today}} = "$(date +%F)"',
 };
 
 /** Each with the cause that the exported test must give. */

@@ -38,7 +38,8 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
     succeeds(await model.call('save_flow', { name: 'setup', steps: CHAT_FLOWS.setup }));
     for (const [index, { check }] of CHAT_FEATURES.entries()) {
       succeeds(await verify(index + 1, check));
-      if (index % 10 === 9) expect(await endTurn()).toContain(`${index + 1} of 22 features proven`);
+      if (index % 10 === 9)
+        expect(await endTurn()).toMatch(new RegExp(`${index + 1} of 22 features proven[^]*Flow "setup"`));
     }
   });
 

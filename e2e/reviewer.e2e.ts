@@ -26,6 +26,8 @@ test('the reviewer sees the evidence alone, can change nothing, and decides on n
 
   fails(await verify([briefly(shows('#n', '1'))]), /FAILS/);
   expect(reviews()).toEqual([]);
+  folder.write('helper.js', 'const persimmon = 1;\n');
+  folder.write('.env', 'TOKEN=tamarind-7731\n');
   fails(await verify(ADDS, { text: 'Looks fine to me.' }), /no verdict/);
   expect(passesIn(folder)).toEqual([false, false]);
   const first = reviews()[0]!;
@@ -36,7 +38,9 @@ test('the reviewer sees the evidence alone, can change nothing, and decides on n
     'browser',
     'verdict',
   ]);
-  expect(newText(first)).toMatch(/Adds\n- Press Add\n- See 1[^]*Click[^]*was seen to fail/);
+  expect(newText(first)).toMatch(
+    /Adds\n- Press Add\n- See 1[^]*Click[^]*\+const persimmon[^]*was seen to fail/,
+  );
   expect(first.body.messages[0].content.some(({ type }) => type === 'image')).toBe(true);
   expect(promptText(first)).not.toContain('tamarind');
 

@@ -51,7 +51,7 @@ function describeExpectation(step: StepOf<'expect'>): string {
 }
 
 function describeAnswer({ accept, message, text }: StepOf<'dialog'>): string {
-  const which = message === undefined ? '' : ` ${quote(message)}`;
+  const which = message === undefined ? '' : ` about ${quote(message)}`;
   const reply = text === undefined ? '' : ` with ${quote(text)}`;
   return `${accept ? 'Accept' : 'Dismiss'} the dialog${which}${reply}`;
 }

@@ -120,8 +120,16 @@ export class SharedPage {
       visual: this.#options,
       audience: this.#audience(),
     });
+    const journalId = tabs.journal.lastId;
     const outcome = await runner.run(steps).finally(() => stage.tabs === tabs && stage.announce(undefined));
-    const report = writeReport({ steps, outcome, tabs, reader, userActions: handover.actions.takeUntold() });
+    const report = writeReport({
+      steps,
+      outcome,
+      tabs,
+      reader,
+      journalId,
+      userActions: handover.actions.takeUntold(),
+    });
     const text = handover.actions.hidePasswords(await unlessAborted(report, signal));
     const taken = outcome.outputs.flatMap((output) => output.pictures ?? []);
     const cut = `\nOnly the last ${MAX_PICTURES_PER_CALL} of ${taken.length} pictures are shown. Take fewer in one call.`;

@@ -175,11 +175,16 @@ export class Proof implements AsyncDisposable {
     return watches;
   }
 
+  flows(): { name: string; steps: Step[] }[] {
+    const files = this.#parts.files.read();
+    return files.flowNames.map((name) => ({ name, steps: files.flow(name) ?? [] }));
+  }
+
   waiting(): Waiting {
     const { ledger, displaced } = this.#parts;
     const files = this.#parts.files.read();
     const checks = [...files.checks.values()].map(({ check }) => check);
-    const flows = files.flowNames.map((name) => files.flow(name) ?? []);
+    const flows = this.flows().map(({ steps }) => steps);
     const named = [
       ...(files.settings.secrets ?? []),
       ...ledger.state.askedSecrets,

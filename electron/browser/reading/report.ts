@@ -33,12 +33,17 @@ export function tally(lines: string[]): string[] {
   return more > 0 ? [...counted.slice(0, MAX_LINES_OF_A_KIND), `… and ${more} more`] : counted;
 }
 
-function describeNews({ notes, exceptions, consoleErrors, failedRequests }: News): string[] {
+function describeNews(
+  { notes, exceptions, consoleErrors, failedRequests }: News,
+  leftAtId: number,
+): string[] {
+  // A restart of the app leaves errors in the open page, which say nothing about the next one.
+  const when = ({ id }: { id: number }): string => (id <= leftAtId ? 'On the page before: ' : '');
   return [
     notes,
-    exceptions.map(describeConsoleEntry),
-    consoleErrors.map(describeConsoleEntry),
-    failedRequests.map((request) => `failed request: ${describeRequest(request)}`),
+    exceptions.map((entry) => when(entry) + describeConsoleEntry(entry)),
+    consoleErrors.map((entry) => when(entry) + describeConsoleEntry(entry)),
+    failedRequests.map((request) => `${when(request)}failed request: ${describeRequest(request)}`),
   ].flatMap(tally);
 }
 
@@ -79,6 +84,8 @@ interface ReportInput {
   tabs: TabSet;
   reader: PageReader;
   userActions: string[];
+  /** The journal's last entry before the steps ran. */
+  journalId: number;
 }
 
 /** All that the model needs to know after a call, so that it needs no second one. */
@@ -88,6 +95,7 @@ export async function writeReport({
   tabs,
   reader,
   userActions,
+  journalId,
 }: ReportInput): Promise<string> {
   const { outputs, failure, blockedAt } = outcome;
   const name = (index: number): string =>
@@ -107,7 +115,7 @@ export async function writeReport({
     ...(userActions.length > 0
       ? ['Meanwhile the user did this in the page:', ...userActions.map((line) => `- ${line}`)]
       : []),
-    ...describeNews(tabs.journal.takeNews()),
+    ...describeNews(tabs.journal.takeNews(), /^(goto|reload)$/.test(steps[0]?.action ?? '') ? journalId : 0),
     ...outputs.map(({ index, text }) => `${name(index)}:\n${text}`),
     ...page,
   ];

@@ -71,6 +71,11 @@ export class Journal {
     });
   }
 
+  /** Entries are numbered in order. */
+  get lastId(): number {
+    return this.#lastId;
+  }
+
   takeNews(): News {
     const news = this.#news;
     this.#news = noNews();

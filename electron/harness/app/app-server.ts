@@ -36,6 +36,7 @@ export class AppServer {
   #settings: AppSettings = {};
   #script?: ShellProcess;
   #listening?: number[];
+  #formerUrl?: string;
 
   constructor(parts: AppParts, label: string) {
     this.#parts = parts;
@@ -60,7 +61,7 @@ export class AppServer {
     try {
       const command = startCommandOf(settings, this.#parts.root);
       const started = command ? await this.#launch(command, signal) : { url: undefined, listening: [] };
-      this.url = started.url;
+      this.url = this.#formerUrl = started.url;
       this.#listening = started.listening;
       this.data.noteStart();
     } catch (error) {
@@ -134,6 +135,7 @@ export class AppServer {
       settings,
       ports: this.ports,
       expectsSecondServer,
+      formerUrl: this.#formerUrl,
       signal,
     }).finished();
   }

@@ -30,6 +30,8 @@ interface Options {
   settings: AppSettings;
   ports: PortVariables;
   expectsSecondServer: boolean;
+  /** The front page at the last start. */
+  formerUrl?: string;
   signal: AbortSignal;
 }
 
@@ -149,7 +151,17 @@ export class Startup {
       .filter((port) => !printed.some((url) => portOf(url) === port))
       .map((port) => new URL(`http://localhost:${port}/`))
       .filter((url) => isAssigned(url) || this.#restedFor(GUESS_AFTER_MS));
-    return [...printed, ...unprinted].sort((a, b) => Number(isAssigned(b)) - Number(isAssigned(a)));
+    return [...printed, ...unprinted]
+      .flatMap((url) => this.#formerHostFirst(url))
+      .sort((a, b) => Number(isAssigned(b)) - Number(isAssigned(a)));
+  }
+
+  /** A script may print both `localhost` and `127.0.0.1`, in either order, and cookies hold for only one. */
+  #formerHostFirst(url: URL): URL[] {
+    const former = URL.parse(this.#options.formerUrl ?? '');
+    if (former?.port !== url.port || former.origin === url.origin || this.#options.settings.pages === false)
+      return [url];
+    return [new URL(url.pathname + url.search + url.hash, former), url];
   }
 
   /** An API's port answers too, so a real page is preferred for as long as one may still come. */

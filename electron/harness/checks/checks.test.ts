@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { featureSchema } from '#shared/features';
 import type { Step } from '#shared/steps';
 import { TestProject } from '../../workspace/test-project';
@@ -111,4 +111,11 @@ it('keeps any text as text in JUnit XML', () => {
   expect(xml).toContain('<testsuite name="a&amp;b" tests="1" failures="1"');
   expect(xml).toContain('name="&quot;&lt;x&gt;&quot;\uFFFD" classname="g" time="1.500"');
   expect(xml).toContain('<failure message="one]]&gt;">one]]&gt;\ntwo</failure>');
+});
+
+it('a date is counted from the local day of the replay', () => {
+  vi.useFakeTimers({ now: new Date(2028, 1, 27, 23, 30) });
+  const filled = placeholderFiller(() => '')('{{today}} {{ today + 3 }} {{today-27}} {{tomorrow}}');
+  vi.useRealTimers();
+  expect(filled).toBe('2028-02-27 2028-03-01 2028-01-31 {{tomorrow}}');
 });

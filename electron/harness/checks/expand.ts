@@ -2,10 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import { type CheckBody, SETUP_FLOW } from '#shared/features';
 import { type Step, stepSchema } from '#shared/steps';
+import { dayFromToday } from '../export/suite/support/day';
 import { CheckRefusal } from './rules';
 
 const MAX_EXPANDED_STEPS = 2000;
-const PLACEHOLDER = /\{\{\s*(?:unique|env\.(\w+))\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*(unique|env\.\w+|today(?:\s*[+-]\s*\d{1,5})?)\s*\}\}/g;
 
 export interface Flows {
   flowNames: string[];
@@ -49,20 +50,38 @@ export function planCheck(check: CheckBody, flows: Flows): PlannedStep[] {
   return inlineFlows(withSetup(check, flows), flows);
 }
 
-/** The plain stretches of a text, and between them its placeholders: a secret's or, with no name, `{{unique}}`. */
-export function splitAtPlaceholders(text: string): (string | { secret?: string })[] {
-  return text.split(PLACEHOLDER).map((piece, index) => (index % 2 ? { secret: piece } : piece));
+/** With neither field it is `{{unique}}`. */
+interface Placeholder {
+  secret?: string;
+  daysFromToday?: number;
+}
+
+function parsePlaceholder(name: string): Placeholder {
+  if (name.startsWith('env.')) return { secret: name.slice('env.'.length) };
+  return name === 'unique' ? {} : { daysFromToday: Number(name.replaceAll(/today|\s/g, '')) };
+}
+
+/** The plain stretches of a text, and between them its placeholders. */
+export function splitAtPlaceholders(text: string): (string | Placeholder)[] {
+  return text.split(PLACEHOLDER).map((piece, index) => (index % 2 ? parsePlaceholder(piece) : piece));
 }
 
 export function secretNamesIn(value: CheckBody | Step[]): string[] {
-  return [...JSON.stringify(value).matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []);
+  return [...JSON.stringify(value).matchAll(PLACEHOLDER)].flatMap(
+    ([, name = '']) => parsePlaceholder(name).secret ?? [],
+  );
 }
 
-/** Fills in `{{unique}}`, with one new token for all its calls, and `{{env.NAME}}`. */
+/** Fills in every placeholder, with one new token for `{{unique}}` in all its calls. */
 export function placeholderFiller(secretOf: (name: string) => string): (text: string) => string {
   // Lower case and led by a letter, so that it suits a user name or an email address.
   const token = `u${randomBytes(5).toString('hex')}`;
-  return (text) => text.replaceAll(PLACEHOLDER, (_match, name?: string) => (name ? secretOf(name) : token));
+  return (text) =>
+    text.replaceAll(PLACEHOLDER, (_match, name: string) => {
+      const { secret, daysFromToday } = parsePlaceholder(name);
+      if (daysFromToday !== undefined) return dayFromToday(daysFromToday);
+      return secret ? secretOf(secret) : token;
+    });
 }
 
 export function mapStrings(step: Step, change: (text: string) => string): Step {

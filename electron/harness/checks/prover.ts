@@ -8,6 +8,7 @@ import {
   type Verdict,
 } from '#shared/features';
 import { type CallContext, ToolFailure, type ToolOutput } from '../../tools/tool';
+import type { Checkpoints } from '../../workspace/checkpoints/checkpoints';
 import { tailOf } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import { filesThatMayFake } from '../app/fakes';
@@ -22,6 +23,7 @@ import type { ProtectedFiles } from '../files/protected-files';
 import { digestOf } from '../files/snapshot';
 import { checkCase } from '../review/check-case';
 import type { Reviewer } from '../review/reviewer';
+import { workDiff } from '../review/work-diff';
 import type { EvidenceStore } from '../state/evidence-store';
 import { type Ledger, recordIn } from '../state/ledger';
 import type { CheckRunner, RunOptions } from './check-runner';
@@ -36,6 +38,7 @@ const WHOLE_FILE_LINES = 1000;
 
 interface Parts {
   root: string;
+  checkpoints: Checkpoints;
   stage: Stage;
   host: AppHost;
   runner: CheckRunner;
@@ -178,7 +181,7 @@ export class Prover {
   /** A new check needs the reviewer, if there is one. A change to what was accepted needs the reviewer or the user. */
   async #approve(trial: Trial, call: CallContext): Promise<Approval | undefined> {
     const { entry, check, scripts } = trial;
-    const { files, ledger, host, reviewer } = this.#parts;
+    const { files, ledger, host, reviewer, checkpoints, secrets } = this.#parts;
     const changed = changedScripts(scripts, ledger.state.scripts);
     if (entry.saved && assertionsOf(check) !== assertionsOf(entry.saved.check)) {
       changed.unshift({ name: entry.saved.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
@@ -188,8 +191,10 @@ export class Prover {
 
     const changes = changed.map(({ patch }) => patch).join('\n');
     if (this.#parts.reviews()) {
+      const work = entry.saved ? '' : await workDiff(checkpoints, entry.record.startTree, trial.scene.tree);
       const facts = {
         changes,
+        work: secrets.redactor()(work),
         files: files.read(),
         seenFailingFirst: wasSeenFailing(trial),
         url: host.main.url,

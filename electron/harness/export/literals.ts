@@ -31,13 +31,17 @@ export function joined(pieces: (string | Expression)[]): string {
 
 export const secretCode = (name: string): string => `secret(${literal(name)})`;
 
+export const dayCode = (days: number): Expression => ({ code: `dayFromToday(${days})` });
+
 function withPlaceholders(text: string): (string | Expression)[] {
-  return splitAtPlaceholders(text).map((piece) =>
-    typeof piece === 'string' ? piece : { code: piece.secret ? secretCode(piece.secret) : 'app.unique' },
-  );
+  return splitAtPlaceholders(text).map((piece) => {
+    if (typeof piece === 'string') return piece;
+    if (piece.daysFromToday !== undefined) return dayCode(piece.daysFromToday);
+    return { code: piece.secret ? secretCode(piece.secret) : 'app.unique' };
+  });
 }
 
-/** A string of a step, with `{{unique}}` and `{{env.NAME}}` filled in when the test runs. */
+/** A string of a step, with its placeholders filled in when the test runs. */
 export const filled = (text: string): string => joined(withPlaceholders(text));
 
 /** An address may also name the app's ports. */

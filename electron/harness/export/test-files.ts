@@ -2,10 +2,10 @@
 import type { CheckBody } from '#shared/features';
 import { type Flows, secretNamesIn, splitAtPlaceholders, withSetup } from '../checks/expand';
 import { bodyCode, type FlowCalls } from './body-code';
-import { call, joined, literal, secretCode } from './literals';
+import { call, dayCode, joined, literal, secretCode } from './literals';
 
 const MAX_FILE_NAME_CHARS = 40;
-const SUPPORT_NAMES = ['expect', 'expectCleanAudit', 'expectCommandToPass', 'secret', 'test'];
+const SUPPORT_NAMES = ['dayFromToday', 'expect', 'expectCleanAudit', 'expectCommandToPass', 'secret', 'test'];
 
 export interface TestCase {
   title: string;
@@ -82,6 +82,7 @@ class FlowFunctions implements FlowCalls {
 function commandCode(command: string): string {
   const pieces = splitAtPlaceholders(command).map((piece) => {
     if (typeof piece === 'string') return piece;
+    if (piece.daysFromToday !== undefined) return dayCode(piece.daysFromToday);
     return piece.secret ? `\${${piece.secret}}` : { code: 'unique' };
   });
   const secrets = [...new Set(secretNamesIn({ command }))].map(

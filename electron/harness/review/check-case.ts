@@ -2,13 +2,14 @@ import { describeStep } from '#shared/describe-step';
 import type { Attachment } from '#shared/events';
 import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
 import { baselineQuestion } from '../baselines/mismatches';
-import { planCheck } from '../checks/expand';
+import { planCheck, type PlannedStep } from '../checks/expand';
+import { isAssertion } from '../checks/rules';
 import type { Scripts } from '../checks/scripts';
 import type { FeatureEntry } from '../features/entries';
 import type { ProjectFiles } from '../files/project-files';
 import type { Case } from './reviewer';
 
-const MAX_PICTURES = 8;
+const MAX_PICTURES = 6;
 const MAX_SCRIPT_CHARACTERS = 12_000;
 
 interface Material {
@@ -19,16 +20,29 @@ interface Material {
   scripts: Scripts;
   /** Both versions of a check or script that was accepted before. */
   changes: string;
+  /** The code that was written for the feature. */
+  work: string;
   seenFailingFirst: boolean;
   url?: string;
   /** Screenshots that would become baselines. */
   baselines: Attachment[];
 }
 
-/** The last pictures show the outcome, so those are the ones kept. */
-function picturesOf({ frames }: Verdict): Attachment[] {
-  const telling = frames.filter(({ picture }, index) => picture && picture !== frames[index + 1]?.picture);
-  return telling
+/** After an action the page may be halfway, so only the check's own assertions and its end are pictured. */
+function picturesOf({ frames }: Verdict, plan: PlannedStep[]): Attachment[] {
+  const settled = frames.filter((_frame, index) => {
+    // The first frame is of the front page.
+    const planned = plan[index - 1];
+    return (
+      index === frames.length - 1 ||
+      (planned && !planned.flow && isAssertion(planned.step) && planned.step.action !== 'dialog')
+    );
+  });
+  return settled
+    .filter(
+      ({ picture }, index) =>
+        picture && settled.findLastIndex((other) => other.picture === picture) === index,
+    )
     .slice(-MAX_PICTURES)
     .map(({ caption, picture }) => ({ label: `After: ${caption}`, picture }));
 }
@@ -36,11 +50,10 @@ function picturesOf({ frames }: Verdict): Attachment[] {
 /** What the reviewer is shown: the evidence, and none of the author's reasoning. */
 export function checkCase({ entry, check, verdict, files, scripts, changes, ...facts }: Material): Case {
   const { description, category, steps } = entry.feature;
+  const plan = check.command ? [] : planCheck(check, files);
   const replayed = check.command
     ? [`Command: ${check.command}`, `Output:\n${verdict.output}`]
-    : planCheck(check, files).map(
-        ({ step, flow }) => `- ${describeStep(step)}${flow ? ` (flow "${flow}")` : ''}`,
-      );
+    : plan.map(({ step, flow }) => `- ${describeStep(step)}${flow ? ` (flow "${flow}")` : ''}`);
   const sections = [
     'Does this check prove this feature?',
     [`Feature (${category}): ${description}`, ...steps.map((step) => `- ${step}`)].join('\n'),
@@ -49,6 +62,7 @@ export function checkCase({ entry, check, verdict, files, scripts, changes, ...f
       ([name, text]) => `Script ${name}:\n${text.slice(0, MAX_SCRIPT_CHARACTERS)}`,
     ),
     changes && `It differs from the version that was accepted before:\n${changes}`,
+    facts.work && `The code has changed like this since work on the feature began:\n${facts.work}`,
     baselineQuestion(verdict),
     observationsOf(verdict).join('\n'),
     `The check was ${facts.seenFailingFirst ? '' : 'not '}seen to fail before it passed.`,
@@ -57,6 +71,6 @@ export function checkCase({ entry, check, verdict, files, scripts, changes, ...f
   return {
     matter: entry.key,
     text: sections.filter(Boolean).join('\n\n'),
-    attachments: [...picturesOf(verdict), ...facts.baselines],
+    attachments: [...picturesOf(verdict, plan), ...facts.baselines],
   };
 }

@@ -1,5 +1,7 @@
 // A session's first message. Relevo has done the looking around, and hands over what it found.
-import { countFeatures } from '#shared/features';
+import { describeStep } from '#shared/describe-step';
+import { countFeatures, SETUP_FLOW } from '#shared/features';
+import type { Step } from '#shared/steps';
 import { clip } from '../../context/clip';
 import { shortId } from '../../workspace/git/git-facts';
 import { describeFailure, describeGroups } from '../checks/failure-groups';
@@ -21,6 +23,7 @@ import type { OpenSession } from './run-store';
 const LOG_COMMITS = 10;
 const GOAL_REMINDER_CHARACTERS = 1500;
 const NEXT_FEATURES = 5;
+const FLOW_CHARACTERS = 400;
 
 type Text = string | false | undefined;
 
@@ -36,6 +39,11 @@ export function noteSection(note: string): Text {
 function describeApp({ url, fault }: Inspection): string {
   if (fault) return 'The app does not run.';
   return url ? `The app is running at ${url}` : 'The project has no web page, so checks are commands.';
+}
+
+function describeFlow({ name, steps }: { name: string; steps: Step[] }): string {
+  const when = name === SETUP_FLOW ? ', which runs before every check' : '';
+  return `Flow "${name}"${when}: ${clip(steps.map(describeStep).join('; '), FLOW_CHARACTERS)}`;
 }
 
 function describeTask({ project }: Stretch, { key, number, feature, saved, record }: FeatureEntry): string {
@@ -91,13 +99,15 @@ async function situation(stretch: Stretch, entries: FeatureEntry[], inspection: 
         `Folder: ${project.root}${run.branch ? `, on the branch ${run.branch}` : ''}`,
         `${describeCounts(counts)}.${allPass ? ' Every proven check passes on the present code.' : ''}`,
         describeApp(inspection),
+        ...project.proof.flows().map(describeFlow),
         ...missingSecrets.map((name) => `The secret ${name} has no value yet.`),
       ]),
     ),
     section(
       'The goal',
       clip(goals.at(-1) ?? '', GOAL_REMINDER_CHARACTERS),
-      files.length > 0 && `For detail, search ${files.join(' and ')}.`,
+      (goals.length > 1 || goals.join('').length > GOAL_REMINDER_CHARACTERS) &&
+        `For detail, search ${files.join(' and ')}.`,
     ),
     section('Latest commits', bullets(log.map(({ id, subject }) => `${shortId(id)} ${subject}`))),
     section('Notes from earlier sessions', notes && `<notes>\n${notes}\n</notes>`),

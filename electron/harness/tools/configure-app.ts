@@ -47,7 +47,7 @@ export function configureAppTool(parts: ToolParts): Tool {
   return defineTool({
     name: 'configure_app',
     description:
-      'Starts the app with these changes to its settings, saves them if it runs, and gives its URL. With no fields, only starts it. ' +
+      'Starts the app with these changes to its settings, saves them if it runs, and gives its URL. With no fields, only starts it, or restarts it with empty data if the code has changed. ' +
       'By default Relevo runs `bash init.sh` with $PORT, $PORT_2, an empty $RELEVO_DATA_DIR and RELEVO_CHECK=1 (fake paid services then). ' +
       'start: another command. url: the front page, may use $PORT. ready: more URLs to wait for. reset: command run before each check. ' +
       'workers: copies of the app for replays. ignore_errors: known exceptions, by substring. services: command run outside the sandbox, such as docker compose. ' +

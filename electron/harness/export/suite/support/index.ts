@@ -10,6 +10,7 @@ export { expect };
 export type { App };
 export { expectCleanAudit } from './audit';
 export { expectCommandToPass } from './commands';
+export { dayFromToday } from './day';
 export { secret } from './project.mjs';
 
 async function answers(url: string): Promise<boolean> {
