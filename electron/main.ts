@@ -1,3 +1,4 @@
+import { enableCompileCache } from 'node:module';
 import path from 'node:path';
 import { app, Menu } from 'electron';
 import { browserSwitches } from './browser/switches';
@@ -7,6 +8,9 @@ import { systemCipher } from './storage/system-cipher';
 
 const dataFolder = path.resolve(process.env.RELEVO_HOME || app.getPath('userData'));
 app.setPath('userData', path.join(dataFolder, 'chromium'));
+
+// Saves compiling the same code at every launch. The packaged app runs only what its archive's checksum covers.
+if (!app.isPackaged) enableCompileCache(path.join(dataFolder, 'code-cache'));
 
 const environment = { ...process.env };
 // Taken out of the environment at once, so that no program that Relevo starts can inherit them.

@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { isClaude } from './catalog';
-import type { ModelRequest, PromptPart } from './model';
+import type { ModelRequest, PromptMessage, PromptPart } from './model';
 import { pictureOrText, type Pictures } from './pictures';
 import type { Call } from './protocol';
 
@@ -38,19 +38,9 @@ function isReadableBy(origin: string | undefined, part: PromptPart): boolean {
   return part.type !== 'thinking' || part.origin === origin;
 }
 
-const COMMA = Buffer.from(',');
-const MESSAGE_END = Buffer.from(']}');
-const MESSAGE_START = {
-  user: Buffer.from('{"role":"user","content":['),
-  assistant: Buffer.from('{"role":"assistant","content":['),
-};
+const BODY_END = Buffer.from(']}');
 
 type Fields = Omit<Anthropic.MessageCreateParamsStreaming, 'messages'>;
-
-/** Adds members to the JSON of an object that has some. */
-function extended(object: Buffer, members: object): Buffer {
-  return Buffer.concat([object.subarray(0, -1), COMMA, Buffer.from(JSON.stringify(members).slice(1))]);
-}
 
 const cacheControlOf = ({ cacheFor }: ModelRequest): Anthropic.CacheControlEphemeral => ({
   type: 'ephemeral',
@@ -60,8 +50,8 @@ const cacheControlOf = ({ cacheFor }: ModelRequest): Anthropic.CacheControlEphem
 /** Makes bodies for the Messages API: in full for Claude, and with only what every server takes for the rest. */
 export class MessagesEncoder {
   readonly #pictures: Pictures;
-  /** Each request repeats the one before, so a part is turned into JSON, and its picture read, only once. */
-  readonly #blocks = { seen: new WeakMap<PromptPart, Buffer>(), unseen: new WeakMap<PromptPart, Buffer>() };
+  /** Each request repeats the one before, so an older message is turned into JSON, and its pictures read, only once. */
+  readonly #older = new WeakMap<PromptMessage, { reader: string; json: Buffer }>();
 
   constructor(pictures: Pictures) {
     this.#pictures = pictures;
@@ -69,25 +59,35 @@ export class MessagesEncoder {
 
   /** `body` is the JSON of `fields` and the messages. */
   encode(call: Call): { fields: Fields; body: Buffer } {
-    const { id, info, request } = call;
-    const origin = isClaude(id) ? undefined : request.model;
+    const { model, messages } = call.request;
+    const reader = `${model} ${call.info.vision}`;
+    const pieces = messages.map((message, index) => {
+      const known = this.#older.get(message);
+      const isOlder = index > 0 && index < messages.length - 3;
+      if (isOlder && known?.reader === reader) return known.json;
+      const json = Buffer.from((index > 0 ? ',' : '') + JSON.stringify(this.#message(message, index, call)));
+      if (isOlder) this.#older.set(message, { reader, json });
+      return json;
+    });
     const fields = this.#fields(call);
-    const pieces: Buffer[] = [Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"messages":[`)];
-    const { length } = request.messages;
-    for (const [index, { role, parts }] of request.messages.entries()) {
-      const blocks = parts
-        .filter((part) => isReadableBy(origin, part))
-        .map((part) => this.#block(part, info.vision));
-      // Two of the four marks go on the system blocks. The others go on the end of this request, and on the
-      // end of the one before, since the service looks back only 20 blocks from a mark.
-      const marked = !origin && (index === length - 1 || index === length - 3) && blocks.pop();
-      if (marked) blocks.push(extended(marked, { cache_control: cacheControlOf(request) }));
-      if (index > 0) pieces.push(COMMA);
-      pieces.push(MESSAGE_START[role]);
-      for (const [at, block] of blocks.entries()) pieces.push(...(at > 0 ? [COMMA, block] : [block]));
-      pieces.push(MESSAGE_END);
-    }
-    return { fields, body: Buffer.concat([...pieces, MESSAGE_END]) };
+    const start = Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"messages":[`);
+    return { fields, body: Buffer.concat([start, ...pieces, BODY_END]) };
+  }
+
+  #message(
+    { role, parts }: PromptMessage,
+    index: number,
+    { id, info, request }: Call,
+  ): Anthropic.MessageParam {
+    const origin = isClaude(id) ? undefined : request.model;
+    const content = parts
+      .filter((part) => isReadableBy(origin, part))
+      .map((part) => toBlock(part, (picture) => this.#pictureBlock(picture, info.vision)));
+    // Two of the four marks go on the system blocks. The others go on the end of this request, and on the
+    // end of the one before, since the service looks back only 20 blocks from a mark.
+    const marked = !origin && [1, 3].includes(request.messages.length - index) && content.pop();
+    if (marked) content.push({ ...marked, cache_control: cacheControlOf(request) } as Block);
+    return { role, content };
   }
 
   #fields({ id, info, request }: Call): Fields {
@@ -113,14 +113,6 @@ export class MessagesEncoder {
       ...(info.thinks && { thinking: { type: 'adaptive', display: 'summarized' } }),
       ...(effort && { output_config: { effort } }),
     };
-  }
-
-  #block(part: PromptPart, vision: boolean): Buffer {
-    const blocks = this.#blocks[vision ? 'seen' : 'unseen'];
-    const block =
-      blocks.get(part) ?? Buffer.from(JSON.stringify(toBlock(part, (id) => this.#pictureBlock(id, vision))));
-    blocks.set(part, block);
-    return block;
   }
 
   #pictureBlock(id: string, vision: boolean): PictureBlock {
