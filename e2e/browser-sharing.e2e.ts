@@ -100,8 +100,7 @@ test('the user watches, takes over, picks an element and sends an error', async 
     await page.getByRole('tab', { name: /Console/ }).click();
     await page.getByRole('button', { name: 'Send to agent' }).click();
     await expect(conversation.pane.getByRole('button', { name: /^Remove/ })).toHaveCount(2);
-    await expectAccessible(page);
-    await photograph(page, 'browser-picked');
+    await expectAccessible(page, 'browser-picked');
     await conversation.send('Make this blue.');
     const request = await model.request();
     expect(newText(request)).toMatch(/"role":"button"[^]*<button id="go"[^]*rgb\(0, 128, 0\)[^]*No avatar/);

@@ -8,7 +8,6 @@ import { packageFolder, ROOT } from '../scripts/checkout.mjs';
 import { expectAccessible } from './support/accessibility';
 import { conversationOf } from './support/conversation';
 import { newText, promptText } from './support/model';
-import { photograph } from './support/photograph';
 import { fails, succeeds } from './support/results';
 import { expect, test } from './support/test';
 
@@ -48,8 +47,7 @@ test('the user approves and adds servers, whose calls pass the gate, and starts 
       settings.getByRole('listitem').filter({ has: page.getByText(name, { exact: true }) });
     await conversation.button('Review').click();
     await expect(row('local')).toContainText('Needs approval');
-    await expectAccessible(page);
-    await photograph(page, 'extensions');
+    await expectAccessible(page, 'extensions');
     await settings.getByRole('button', { name: 'Approve and start' }).click();
     await expect(row('local')).toContainText('Running');
     await settings.getByRole('button', { name: 'Add a server' }).click();

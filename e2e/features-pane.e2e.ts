@@ -66,8 +66,7 @@ test('the pane shows each status, and a feature’s evidence, and replays it in 
   await model.say('Built.');
   await expect(pane.getByRole('option')).toHaveText([/Proven/, /Proven/, /Regressed/, /Claimed/, /Parked/]);
   await expect(page.getByRole('button', { name: /2\/5 proven/ })).toBeVisible();
-  await expectAccessible(page);
-  await photograph(page, 'features-list');
+  await expectAccessible(page, 'features-list');
 
   await row(/Reset asks/).click();
   const detail = pane.getByRole('article');
@@ -87,8 +86,7 @@ test('the pane shows each status, and a feature’s evidence, and replays it in 
   await expect(detail.getByRole('figure')).toContainText('Sure?');
   await detail.getByText('index.html').click();
   await expect(detail).toContainText("confirm('Sure?')");
-  await expectAccessible(page);
-  await photograph(page, 'features-detail2');
+  await expectAccessible(page, 'features-detail2');
 
   await press('Replay while I watch');
   await expect(page.getByRole('tab', { name: 'Browser' })).toHaveAttribute('aria-selected', 'true');
@@ -146,8 +144,7 @@ test('the user edits a list of 2,000, here or in an editor, and settles what wai
   await press('Add', dialog);
   await expect(dialog).toContainText('duplicate');
   await dialog.getByLabel('Description').fill('<b>Urgent</b>');
-  await expectAccessible(page);
-  await photograph(page, 'features-add');
+  await expectAccessible(page, 'features-add');
   await press('Add', dialog);
   await choose('Move to the top');
   await press('Edit');

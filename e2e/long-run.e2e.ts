@@ -26,8 +26,7 @@ test('from a goal through the list, a pause and a restart to the morning report'
     await press('Build a whole app in a long run…');
     await dialog().getByLabel('What to build').fill('A counter');
     await dialog().getByLabel('Sessions').fill('2');
-    await expectAccessible(page);
-    await photograph(page, 'run-new');
+    await expectAccessible(page, 'run-new');
     await press('Start the run');
     expect(newText(await model.request())).toMatch(/first session[^]*A counter/);
     await model.calls([
@@ -97,14 +96,12 @@ test('from a goal through the list, a pause and a restart to the morning report'
       .toContain('Only parked features');
     await page.getByRole('tab', { name: 'Features' }).click();
     await expect(panel().getByRole('figure')).toContainText('1 of 2 proven');
-    await expectAccessible(page);
-    await photograph(page, 'run-ended');
+    await expectAccessible(page, 'run-ended');
 
     await press('Report');
     const said = /mail account[^]*Proposed by the agent: Reset[^]*Add counts <b>up<\/b>[^]*Judged by a model/;
     await expect(dialog()).toContainText(said);
-    await expectAccessible(page);
-    await photograph(page, 'run-report');
+    await expectAccessible(page, 'run-report');
     const filePath = path.join(relevo.env.HOME!, 'report.html');
     await app.evaluate(
       ({ dialog }, filePath) => void (dialog.showSaveDialog = async () => ({ canceled: false, filePath })),

@@ -44,8 +44,7 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     await photograph(page, 'record-point');
     await view.click('#greeting');
     await dialog.getByLabel('Text that it should contain').fill('Hello');
-    await expectAccessible(page);
-    await photograph(page, 'record-expect');
+    await expectAccessible(page, 'record-expect');
     await press('Add', dialog);
   });
 
@@ -57,8 +56,7 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     await press('Replay', dialog);
     await expect(dialog).toContainText('The replay shows the fault');
     await dialog.getByLabel('What should be true').fill('The locker greets its owner');
-    await expectAccessible(page);
-    await photograph(page, 'record-review');
+    await expectAccessible(page, 'record-review');
     await press('File as a failing feature');
     await expect(page.getByRole('article')).toContainText('You recorded this fault');
     await photograph(page, 'record-filed');

@@ -45,8 +45,7 @@ test('a baseline is the user’s to accept, and the reviewer’s only provisiona
   await model.say('The look has changed.');
   expect(passesIn(folder)).toEqual([false]);
   await picture.getByRole('slider').fill('30');
-  await expectAccessible(page);
-  await photograph(page, 'baseline-slider');
+  await expectAccessible(page, 'baseline-slider');
   await picture.getByRole('radio', { name: 'Difference' }).click();
   await expect(picture.getByRole('img')).toHaveJSProperty('naturalWidth', 1280);
   await picture.getByRole('button', { name: 'Accept' }).click();
@@ -69,8 +68,7 @@ test('QA shows only findings that replay, and one click files one', async ({ rel
   await page.getByRole('tab', { name: 'Features' }).click();
   await photograph(page, 'features-empty');
   await page.getByRole('button', { name: 'QA this app' }).click();
-  await expectAccessible(page);
-  await photograph(page, 'qa-start');
+  await expectAccessible(page, 'qa-start');
   await page.getByRole('button', { name: 'Start testing' }).click();
   await conversationOf(page).endsWith('I found one fault.');
   expect(model.requests.map(({ purpose }) => purpose)).toEqual(['review', 'review', 'review']);

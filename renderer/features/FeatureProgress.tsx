@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { usePush, useQuery } from '../state/bridge';
 import { showPane } from '../state/layout';
-import { showError } from '../state/toasts';
+import { showWarning } from '../state/toasts';
 import { Button, ProgressBar } from '../ui';
 import { useFeatureVersion } from './use-features';
 import styles from './Features.module.css';
@@ -10,7 +10,7 @@ import styles from './Features.module.css';
 export function FeatureProgress({ project }: { project: string }): ReactNode {
   const { data: counts } = useQuery('features.counts', { project }, useFeatureVersion(project));
   // Here because the header is always on show, and the pane may never have been opened.
-  usePush('features.warned', ({ text }) => showError(text));
+  usePush('features.warned', ({ text }) => showWarning(text));
   if (!counts) return null;
   const { passing, total, regressed } = counts;
   return (

@@ -20,8 +20,10 @@ export function useReplays(project: string): Replays {
     if (watches) showPane('browser');
     try {
       const tally = await invoke('features.replay', { project, key });
-      if (tally && key) showToast(tally.failed > 0 ? 'The check failed.' : 'The check passed.');
-      else if (tally) showToast(`${formatCount(tally.passed, 'check')} passed, ${tally.failed} failed.`);
+      const tone = tally?.failed ? 'danger' : 'success';
+      if (tally && key) showToast(tally.failed > 0 ? 'The check failed.' : 'The check passed.', tone);
+      else if (tally)
+        showToast(`${formatCount(tally.passed, 'check')} passed, ${tally.failed} failed.`, tone);
     } catch (error) {
       setProblem(errorMessage(error));
     }

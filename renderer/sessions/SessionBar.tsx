@@ -7,6 +7,7 @@ import { useSessionSummary } from '../state/sessions';
 import {
   Button,
   Dialog,
+  FormDialog,
   IconButton,
   Menu,
   MenuItem,
@@ -85,40 +86,19 @@ function SessionMenu(ref: SessionRef): ReactNode {
 }
 
 function RenameDialog({ title, ...ref }: SessionRef & { title: string }): ReactNode {
-  async function rename(form: FormData) {
-    await invoke('session.rename', { ...ref, title: form.get('title') as string });
-    closeDialog();
-  }
+  const rename = (form: HTMLFormElement) =>
+    invoke('session.rename', { ...ref, title: new FormData(form).get('title') as string });
   return (
-    <Dialog
-      title="Rename session"
-      onClose={closeDialog}
-      footer={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button variant="primary" type="submit" form="rename-session">
-            Rename
-          </Button>
-        </>
-      }
-    >
-      <form
-        id="rename-session"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void rename(new FormData(event.currentTarget));
-        }}
-      >
-        <TextField
-          name="title"
-          aria-label="Title"
-          defaultValue={title}
-          required
-          pattern=".*\S.*"
-          maxLength={MAX_TITLE_CHARACTERS}
-        />
-      </form>
-    </Dialog>
+    <FormDialog title="Rename session" action="Rename" onSubmit={rename} onClose={closeDialog}>
+      <TextField
+        name="title"
+        aria-label="Title"
+        defaultValue={title}
+        required
+        pattern=".*\S.*"
+        maxLength={MAX_TITLE_CHARACTERS}
+      />
+    </FormDialog>
   );
 }
 

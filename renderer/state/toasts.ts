@@ -3,7 +3,7 @@ import { errorMessage } from '#shared/error-message';
 
 interface Toast {
   text: string;
-  isError: boolean;
+  tone: 'success' | 'warning' | 'danger';
 }
 
 const TOAST_MS = 5000;
@@ -21,12 +21,17 @@ export function dismissToast(text: string): void {
 }
 
 /** Confirms something whose result is out of sight. */
-export function showToast(text: string): void {
-  show({ text, isError: false });
+export function showToast(text: string, tone: Toast['tone'] = 'success'): void {
+  show({ text, tone });
   setTimeout(() => dismissToast(text), TOAST_MS);
 }
 
 /** Stays until it is dismissed. */
 export function showError(error: unknown): void {
-  show({ text: errorMessage(error), isError: true });
+  show({ text: errorMessage(error), tone: 'danger' });
+}
+
+/** Stays until it is dismissed. */
+export function showWarning(text: string): void {
+  show({ text, tone: 'warning' });
 }

@@ -21,9 +21,13 @@ function Toasts(): ReactNode {
   const toasts = useToasts();
   return (
     <section className={styles.toasts} aria-label="Notifications" aria-live="polite">
-      {toasts.map(({ text, isError }) => (
-        <div key={text} className={styles.toast} role={isError ? 'alert' : undefined}>
-          {isError ? <CircleAlert color="var(--danger)" /> : <CircleCheck color="var(--success)" />}
+      {toasts.map(({ text, tone }) => (
+        <div key={text} className={styles.toast} role={tone === 'success' ? undefined : 'alert'}>
+          {tone === 'success' ? (
+            <CircleCheck color="var(--success)" />
+          ) : (
+            <CircleAlert color={`var(--${tone})`} />
+          )}
           <p>{text}</p>
           <IconButton icon={X} label="Dismiss" size="sm" onClick={() => dismissToast(text)} />
         </div>
