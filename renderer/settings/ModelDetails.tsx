@@ -13,7 +13,8 @@ const PRICES: [keyof Price, string][] = [
 ];
 
 function priceText({ input, output }: Price): string {
-  return input + output === 0 ? 'Free' : `$${input} in, $${output} out`;
+  const dollars = (usd: number): string => `$${String(usd).replace(/\.\d$/, '$&0')}`;
+  return input + output === 0 ? 'Free' : `${dollars(input)} in, ${dollars(output)} out`;
 }
 
 /** What Relevo takes a model to be, and a form to correct it. */

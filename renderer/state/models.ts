@@ -3,11 +3,16 @@ import type { ModelsState } from '#shared/ipc/models';
 import type { ModelInfo } from '#shared/models';
 import { useApp } from './app';
 import { invoke, onPush } from './bridge';
+import { dismissToast } from './toasts';
 
 export const useModels = create<ModelsState>(() => ({ providers: [], models: [], hasKeyring: true }));
 
 export async function connectModels(): Promise<void> {
-  onPush('models.changed', (state) => useModels.setState(state, true));
+  onPush('models.changed', (state) => {
+    const { problem } = useModels.getState();
+    if (problem && problem !== state.problem) dismissToast(problem);
+    useModels.setState(state, true);
+  });
   useModels.setState(await invoke('models.state', {}), true);
 }
 

@@ -3,6 +3,8 @@ import type { EventOf, FileSighting, LoggedEvent, WorkingMemory } from '../event
 import { promptTokens } from '../models';
 import type { CallItem, ConversationItem, SessionView } from './view';
 
+const CHARACTERS_PER_TOKEN = 3;
+
 export type Branch = Pick<SessionView, 'items' | 'memory' | 'files' | 'contextTokens' | 'outcome'>;
 
 interface Draft extends Branch {
@@ -44,7 +46,8 @@ function apply(draft: Draft, event: LoggedEvent): void {
       draft.items.push({ kind: 'notice', text: event.text, ...placeOf(event) });
       return;
     case 'window_opened':
-      draft.contextTokens = 0;
+      // A guess, until the next reply brings the service's count.
+      draft.contextTokens = Math.round(JSON.stringify(event).length / CHARACTERS_PER_TOKEN);
       if (event.handover)
         draft.items.push({ kind: 'compaction', text: event.handover.summary, ...placeOf(event) });
       return;

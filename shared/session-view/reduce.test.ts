@@ -101,7 +101,9 @@ describe('the conversation', () => {
       tools: [],
       handover,
     });
-    expect(view).toMatchObject({ contextTokens: 0, items: [{}, { kind: 'compaction', text: 'So far' }] });
+    expect(view.items).toMatchObject([{}, { kind: 'compaction', text: 'So far' }]);
+    expect(view.contextTokens).toBeGreaterThan(0);
+    expect(view.contextTokens).toBeLessThan(420);
   });
 
   test('keeps the cause of a failure, and the outcome until the next turn', () => {
