@@ -29,7 +29,7 @@ test('a run outlives a kill, commits only its own work, and parks what it cannot
     /0 of 2 features proven[^]*running at http[^]*Start the project[^]*Feature 1: Reset[^]*Keep it plain/,
   );
   await model.command(
-    `echo '${RESET.replaceAll("'", "'\\''")}' >> index.html; echo TOKEN=quince-7731 > .env; echo x > app.sqlite`,
+    `echo '${RESET.replaceAll("'", "'\\''")}' >> index.html; echo TOKEN=quince-7731 > .env; echo x > app.sqlite; echo Rewritten > notes.md`,
   );
   const second = await build(relevo, folder).exited;
   expect([second.code, second.stderr]).toEqual([2, expect.stringContaining('already under way')]);
@@ -49,6 +49,7 @@ test('a run outlives a kill, commits only its own work, and parks what it cannot
 
   const { code, result } = await resumed.exited;
   expect([code, result.features, passesIn(folder)]).toEqual([3, { passing: 1, total: 2 }, [true, false]]);
+  expect(result.text).toContain('Commit it yourself: notes.md.');
   expect(folder.git('branch', '--show-current')).toMatch(/^relevo\//);
   expect(folder.git('log', '--format=%s', 'main')).toBe('Start the project\n');
   expect(folder.git('log', '--format=%s')).toContain('Reset; $(touch pwned) goes to zero');

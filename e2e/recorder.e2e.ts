@@ -39,6 +39,9 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     await view.type('quince-7731');
     await view.click('#enter');
     await press('OK', page.getByRole('alertdialog'));
+    await view.pressWithModifier('j');
+    await expect(page.getByRole('tablist', { name: 'Bottom panes' })).toBeHidden();
+    await expect(status).toContainText('Open it?');
     await press('Point at…');
     await expect(status).toContainText('Click what is wrong');
     await photograph(page, 'record-point');
@@ -101,4 +104,11 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     'The locker greets its owner': 'passed',
     'It stays shut with no password': 'passed',
   });
+  await conversationOf(page).send('Once more.');
+  succeeds(await model.call('verify_feature', { feature: 1 }));
+  const { proof } = await invoke('features.detail', {
+    project,
+    key: (await invoke('features.overview', { project })).rows[0].key,
+  });
+  expect(proof.fakedIn, 'the exported suite is no part of the app').toEqual([]);
 });

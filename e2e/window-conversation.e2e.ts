@@ -179,11 +179,18 @@ test('a plan is accepted, and its work rewound, restored and forked', async ({ r
   await expect(chat.box).toHaveValue(/plan/);
   await expect(chat.log).not.toContainText('Written.');
   expect(folder.has('hello.txt')).toBe(false);
+  folder.write('mine.txt', 'Made since');
+  folder.write('hello.txt', 'Made anew');
   await chat.button('Undo rewind').click();
+  await expect(page.getByRole('dialog')).toContainText('Changed since the rewind: hello.txt.');
+  await page.getByRole('button', { name: 'Undo anyway' }).click();
   await expect(chat.log).toContainText('Written.');
-  expect(folder.has('hello.txt')).toBe(true);
+  expect([folder.read('hello.txt'), folder.read('mine.txt')]).toEqual(['Hello', 'Made since']);
 
   await chooseAtLastMessage('Rewind files only');
+  await expect(page.getByRole('dialog')).toContainText('Changed outside this session: mine.txt.');
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Rewind them too' }).click();
   await expect(chat.pane).toContainText('Files rewound.');
   await expect(chat.log).toContainText('Written.');
   expect(folder.has('hello.txt')).toBe(false);

@@ -123,9 +123,10 @@ export type SessionEvent =
   | { type: 'checkpoint'; id: string; messageSeq?: number; callId?: string }
   /**
    * The conversation goes on from event `toSeq`, which is the one just before when only files went back.
-   * `filesBefore` is the checkpoint that undoes the change to the files. `isUndo` marks such an undoing.
+   * `filesBefore` is the checkpoint that undoes the change to the files, and `filesAfter` is how it left them.
+   * `isUndo` marks such an undoing.
    */
-  | { type: 'rewound'; toSeq: number; filesBefore?: string; isUndo?: boolean }
+  | { type: 'rewound'; toSeq: number; filesBefore?: string; filesAfter?: string; isUndo?: boolean }
   | ({ type: 'turn_ended' } & TurnOutcome);
 
 export type LoggedEvent = SessionEvent & { seq: number; at: number };

@@ -51,6 +51,8 @@ export const sessionRecordSchema = z.object({
   title: z.string(),
   startedAt: z.number(),
   endedAt: z.number(),
+  /** Its length without pauses. */
+  activeMs: z.number().optional(),
   costUsd: z.number(),
   result: z.enum(Object.keys(SESSION_RESULTS) as [SessionResult]),
   /** Why the session did not achieve its task. */
@@ -120,6 +122,21 @@ export interface RunView {
   /** The user's note, until a session has been given it. */
   note: string;
 }
+
+export const MIXED_WITH_USERS = 'is mixed with your own uncommitted changes';
+
+/** A warning that the commits lack some of the run's work, if they do. */
+export function uncommittedWork(sessions: SessionRecord[]): string | undefined {
+  const mixed = sessions.flatMap(({ leftOut }) =>
+    leftOut.filter(({ reason }) => reason === MIXED_WITH_USERS),
+  );
+  if (mixed.length === 0) return undefined;
+  const files = [...new Set(mixed.map(({ path }) => path))].join(', ');
+  return `Some of the work was left uncommitted, since it is mixed with changes of yours. Commit it yourself: ${files}.`;
+}
+
+export const durationOf = ({ activeMs, startedAt, endedAt }: SessionRecord): number =>
+  activeMs ?? endedAt - startedAt;
 
 export function totalCost(sessions: readonly { costUsd: number }[]): number {
   return sessions.reduce((sum, { costUsd }) => sum + costUsd, 0);

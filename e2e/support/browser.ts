@@ -74,6 +74,8 @@ export function viewOf(app: ElectronApplication) {
         { type: 'mouseUp', ...press },
       ]);
     },
+    pressWithModifier: (keyCode: string) =>
+      send([{ type: 'keyDown', keyCode, modifiers: [process.platform === 'darwin' ? 'meta' : 'control'] }]),
     type: (text: string) => send(Array.from(text, (keyCode) => ({ type: 'char', keyCode }))),
   };
 }

@@ -1,4 +1,5 @@
 // The way to the first paint. It loads no library, so that the window's page starts while the rest is read.
+import fs from 'node:fs';
 import path from 'node:path';
 import { app, dialog } from 'electron';
 import { errorMessage } from '#shared/error-message';
@@ -16,7 +17,11 @@ interface DesktopOptions {
 /** Opens the window or, if one is open on this data folder already, hands it the folder. */
 export async function openDesktop({ dataFolder, openHost, ...options }: DesktopOptions): Promise<void> {
   const folder = options.folder && path.resolve(options.folder);
-  if (!app.requestSingleInstanceLock({ folder })) return app.exit(0);
+  if (!app.requestSingleInstanceLock({ folder })) {
+    const isMissing = folder !== undefined && !fs.existsSync(folder);
+    if (isMissing) console.error(`There is no folder ${folder}.`);
+    return app.exit(isMissing ? 2 : 0);
+  }
   declareSchemes();
   await app.whenReady();
   serveWindowPage();

@@ -39,7 +39,10 @@ export function AlwaysForm({ proposed, onAnswer, onCancel }: FormProps & { propo
           ref={takeFocus}
           spellCheck={false}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => {
+            setText(event.target.value);
+            setError(undefined);
+          }}
           onKeyDown={(event) => {
             if (event.key === 'Escape') onCancel();
             if (event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);

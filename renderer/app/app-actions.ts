@@ -10,7 +10,7 @@ import {
 import { appState, openSettings, updateSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { focusMessageBox } from '../state/drafts';
-import { showPane, useDoctor, useLayout, usePalette } from '../state/layout';
+import { goToPane, useDoctor, useLayout, usePalette } from '../state/layout';
 import { activeSession } from '../state/sessions';
 
 function zoomBy(steps: number): Promise<void> | undefined {
@@ -45,13 +45,13 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   sample: openSample,
   extensions: () => openSettings('extensions'),
 
-  show_browser: () => showPane('browser'),
-  show_features: () => showPane('features'),
-  show_changes: () => showPane('changes'),
-  show_context: () => showPane('context'),
-  show_terminal: () => showPane('terminal'),
-  show_console: () => showPane('console'),
-  show_network: () => showPane('network'),
+  show_browser: () => goToPane('browser'),
+  show_features: () => goToPane('features'),
+  show_changes: () => goToPane('changes'),
+  show_context: () => goToPane('context'),
+  show_terminal: () => goToPane('terminal'),
+  show_console: () => goToPane('console'),
+  show_network: () => goToPane('network'),
   toggle_bottom: () => useLayout.setState(({ isBottomOpen }) => ({ isBottomOpen: !isBottomOpen })),
   toggle_actions: () => useLayout.setState(({ isActionsOpen }) => ({ isActionsOpen: !isActionsOpen })),
   toggle_theme: () =>

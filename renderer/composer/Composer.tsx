@@ -26,7 +26,7 @@ export function Composer({ project, session }: { project: string; session: strin
       <div className={styles.controls}>
         <ImageButton project={project} />
         {isSample ? (
-          <Badge>Recording</Badge>
+          <Badge>Recorded replies</Badge>
         ) : (
           <>
             <ModelSelect label="Model" job="agent" variant="ghost" size="sm" />

@@ -5,6 +5,7 @@ import type { SessionRef } from '../sessions/session-actions';
 import { openSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { useSessionView } from '../state/session-views';
+import { useSessionSummary } from '../state/sessions';
 import { Button, Notice } from '../ui';
 
 interface EndingRowProps extends SessionRef {
@@ -19,8 +20,10 @@ export function EndingRow({ ending, canContinue, ...ref }: EndingRowProps): Reac
     ref.session,
     (view) => view.activity.kind === 'idle' && view.items.at(-1)?.key === ending.key,
   );
+  // A long run resumes its own sessions, so that they count against its limits.
+  const isOfARun = useSessionSummary(ref.project, ref.session)?.kind === 'build';
   const hasFailed = ending.status === 'failed';
-  const actions = isLast && canContinue && (
+  const actions = isLast && canContinue && !isOfARun && (
     <>
       <Button size="sm" onClick={() => void invoke('session.continue', ref)}>
         {hasFailed ? 'Try again' : 'Continue'}

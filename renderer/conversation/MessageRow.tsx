@@ -7,6 +7,7 @@ import { invoke } from '../state/bridge';
 import { useSessionView } from '../state/session-views';
 import { showSession } from '../state/sessions';
 import { CodeBlock, Fold, IconButton, Menu, MenuItem, MenuLabel, MenuSeparator, Picture } from '../ui';
+import { useEditsGuard } from './use-edits-guard';
 import styles from './Rows.module.css';
 
 const ATTACHMENT_HEIGHT_PX = 200;
@@ -53,6 +54,8 @@ function RewindMenu({ message, ...ref }: MessageProps): ReactNode {
   const attachments = message.attachments.filter(({ label }) => !message.text.includes(`@${label}`));
   const draft = { text: message.text, attachments };
 
+  const { guard, question } = useEditsGuard(ref, message.seq);
+
   async function rewind(files: boolean, conversation: boolean) {
     await invoke('session.rewind', { ...ref, seq: message.seq, files, conversation });
     if (conversation) returnToDraft(ref, [draft]);
@@ -65,21 +68,24 @@ function RewindMenu({ message, ...ref }: MessageProps): ReactNode {
   }
 
   return (
-    <Menu align="end" trigger={<IconButton icon={History} size="sm" label="Rewind or fork from here" />}>
-      <MenuLabel>{isRunning ? 'Stop the agent to rewind' : 'Go back to before this message'}</MenuLabel>
-      <MenuItem icon={Undo2} disabled={isRunning} onSelect={() => void rewind(true, true)}>
-        Rewind files and conversation
-      </MenuItem>
-      <MenuItem icon={Files} disabled={isRunning} onSelect={() => void rewind(true, false)}>
-        Rewind files only
-      </MenuItem>
-      <MenuItem icon={MessageSquare} disabled={isRunning} onSelect={() => void rewind(false, true)}>
-        Rewind conversation only
-      </MenuItem>
-      <MenuSeparator />
-      <MenuItem icon={GitFork} onSelect={() => void fork()}>
-        Fork a new session
-      </MenuItem>
-    </Menu>
+    <>
+      <Menu align="end" trigger={<IconButton icon={History} size="sm" label="Rewind or fork from here" />}>
+        <MenuLabel>{isRunning ? 'Stop the agent to rewind' : 'Go back to before this message'}</MenuLabel>
+        <MenuItem icon={Undo2} disabled={isRunning} onSelect={() => void guard(() => rewind(true, true))}>
+          Rewind files and conversation
+        </MenuItem>
+        <MenuItem icon={Files} disabled={isRunning} onSelect={() => void guard(() => rewind(true, false))}>
+          Rewind files only
+        </MenuItem>
+        <MenuItem icon={MessageSquare} disabled={isRunning} onSelect={() => void rewind(false, true)}>
+          Rewind conversation only
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={GitFork} onSelect={() => void fork()}>
+          Fork a new session
+        </MenuItem>
+      </Menu>
+      {question}
+    </>
   );
 }

@@ -10,6 +10,7 @@ import { useModels } from '../state/models';
 import { useSessionView } from '../state/session-views';
 import { useSessionSummary } from '../state/sessions';
 import { Button, formatCount, Notice } from '../ui';
+import { useEditsGuard } from './use-edits-guard';
 import styles from './Conversation.module.css';
 
 function action(label: string, onClick: () => unknown): ReactNode {
@@ -49,6 +50,7 @@ export function SessionNotices(ref: SessionRef): ReactNode {
   const isCutOff = useSessionView(project, session, (view) => view.items.length > 0 && !view.outcome);
   const rewind = useSessionView(project, session, undoableRewind);
   const summary = useSessionSummary(project, session);
+  const { guard, question } = useEditsGuard(ref);
   // A long run offers to resume its own sessions.
   const isUnfinished = summary?.unfinished && summary.kind !== 'build';
   return (
@@ -59,11 +61,15 @@ export function SessionNotices(ref: SessionRef): ReactNode {
         </Notice>
       )}
       {isIdle && rewind && (
-        <Notice icon={History} actions={action('Undo rewind', () => invoke('session.undoRewind', ref))}>
+        <Notice
+          icon={History}
+          actions={action('Undo rewind', () => guard(() => invoke('session.undoRewind', ref)))}
+        >
           {rewind === 'both' ? 'Files and conversation' : rewind === 'files' ? 'Files' : 'Conversation'}{' '}
           rewound.
         </Notice>
       )}
+      {question}
       <Queue {...ref} />
     </>
   );

@@ -43,10 +43,10 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
       <Troubles {...props} />
       {pictured && pictured.frames.length > 0 && (
         <Section title={pictured === latest ? 'Last replay' : 'When it was proven'}>
-          <Filmstrip key={pictured.at} frames={pictured.frames} />
+          <Filmstrip key={pictured.at} frames={pictured.frames} firstNumber={0} />
         </Section>
       )}
-      {feature.steps.length > 0 && (
+      {feature.steps.length > 0 && String(feature.steps) !== String(check?.steps?.map(describeStep)) && (
         <Section title="Steps">
           <Steps lines={feature.steps} />
         </Section>
@@ -93,7 +93,7 @@ function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
   const { feature, latest, proof, author, checkPath, costUsd, attempts } = detail;
   const facts = [
     feature.category,
-    latest?.commit && `on ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
+    latest?.commit && `on top of ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
     costUsd > 0 && formatCost(costUsd),
     attempts > 0 && formatCount(attempts, 'failed attempt'),
   ];

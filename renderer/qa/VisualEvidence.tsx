@@ -26,7 +26,7 @@ export function VisualEvidence({ project, featureKey: key, detail }: VisualEvide
   const { latest, report, status, number, feature } = detail;
 
   function askAgent(): void {
-    const request = `Fix feature ${number}: ${feature.description}\nlist_features has the report that it was filed with.`;
+    const request = `Fix feature ${number}: ${feature.description}\nThe feature list has my report on it.`;
     showSession(project, undefined);
     updateDraft(project, ({ text }) => ({ text: [text, request].filter(Boolean).join('\n\n') }));
     focusMessageBox();

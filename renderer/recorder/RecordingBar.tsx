@@ -1,15 +1,25 @@
 import { Crosshair, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { type ActionName, APP_ACTIONS } from '#shared/app-actions';
 import { describeStep } from '#shared/describe-step';
 import type { Pointed, RecorderState } from '#shared/recording';
 import type { BrowserView } from '../browser/view';
-import { invoke } from '../state/bridge';
-import { Button, Dialog, formatCount, IconButton, Spinner, VisibleText } from '../ui';
+import { invoke, usePush } from '../state/bridge';
+import { Button, Confirmation, formatCount, IconButton, Spinner, VisibleText } from '../ui';
 import { ExpectationDialog } from './ExpectationDialog';
 import { ReviewDialog } from './ReviewDialog';
 import styles from './Recorder.module.css';
 
 type Shown = 'review' | 'discard' | { pointed?: Pointed };
+
+/** Keys that the page passed on to Relevo's menu were not meant for the app. */
+async function forgetShortcut(project: string, action: ActionName): Promise<void> {
+  const { steps } = await invoke('recorder.state', { project });
+  const last = steps.at(-1);
+  const keys = APP_ACTIONS[action].shortcut?.replace('Mod', 'ControlOrMeta').toLowerCase();
+  if (last?.action === 'press' && last.key.toLowerCase() === keys)
+    await invoke('recorder.setSteps', { project, steps: steps.slice(0, -1) });
+}
 
 /** Takes the place of the browser's status bar while the user records. */
 export function RecordingBar({ view, recorder }: { view: BrowserView; recorder: RecorderState }): ReactNode {
@@ -22,6 +32,8 @@ export function RecordingBar({ view, recorder }: { view: BrowserView; recorder: 
   const discard = () => void invoke('recorder.discard', { project });
   const last = steps.at(-1);
   const isBlocked = phase === 'starting' || state.dialog !== undefined;
+
+  usePush('app.action', (action) => void forgetShortcut(project, action));
 
   async function point(): Promise<void> {
     if (state.picking) return invoke('browser.cancelPick', { project });
@@ -82,18 +94,13 @@ export function RecordingBar({ view, recorder }: { view: BrowserView; recorder: 
         />
       )}
       {shown === 'discard' && (
-        <Dialog
+        <Confirmation
           title="Discard the recording?"
           description={`Its ${formatCount(steps.length, 'step')} will be lost.`}
+          action="Discard"
+          isDanger
+          onAgree={discard}
           onClose={close}
-          footer={
-            <>
-              <Button onClick={close}>Keep recording</Button>
-              <Button variant="danger" onClick={discard}>
-                Discard
-              </Button>
-            </>
-          }
         />
       )}
     </div>

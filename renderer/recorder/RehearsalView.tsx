@@ -44,7 +44,7 @@ export function RehearsalView({
         </figure>
       ))}
       <AuditFaults verdict={verdict} />
-      {firsts.length === 0 && <Filmstrip frames={frames} />}
+      {firsts.length === 0 && <Filmstrip frames={frames} firstNumber={0} />}
       <div>
         {logs.map(
           ({ title, text }) =>

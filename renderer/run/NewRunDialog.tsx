@@ -1,17 +1,22 @@
 import { FileText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DATA_WARNING } from '#shared/features';
+import { DATA_WARNING, FEATURE_LIST_FILE, isPassing, PROGRESS_FILE, RELEVO_FOLDER } from '#shared/features';
 import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_FAILED_SESSIONS } from '#shared/long-run';
 import { Confinement } from '../actions/ModeSwitch';
 import { usePermissions } from '../actions/permission-state';
 import { updateSettings, useApp, useProjectInfo } from '../state/app';
 import { invoke, useQuery } from '../state/bridge';
 import { updateDraft, useDraftAt } from '../state/drafts';
+import { showPane } from '../state/layout';
 import { useAgentModel } from '../state/models';
 import { Button, Field, formatCount, FormDialog, Notice, Switch, TextArea } from '../ui';
 import { LimitFields, limitsIn } from './LimitFields';
 import { awaitNextSession } from './run-state';
 import styles from './Run.module.css';
+
+/** A run commits these itself. */
+const isHarnessFile = (path: string): boolean =>
+  [FEATURE_LIST_FILE, PROGRESS_FILE, RELEVO_FOLDER].includes(path.split('/')[0] ?? '');
 
 export function NewRunDialog({ project, onClose }: { project: string; onClose: () => void }): ReactNode {
   // Kept like a message's draft, so that closing the form loses none of it.
@@ -26,6 +31,16 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   const permissions = usePermissions(project);
   const { rows = [], owesWarning } = useQuery('features.overview', { project }).data ?? {};
 
+  const changes = useQuery('changes.list', { project, range: {} }).data;
+  const uncommitted = (changes?.files ?? []).filter(
+    ({ path }) => !isHarnessFile(path) && !changes?.uncommittable.some((each) => each.path === path),
+  );
+  const open = rows.filter(({ status }) => !isPassing(status) && status !== 'parked');
+  function showChanges(): void {
+    onClose();
+    showPane('changes');
+  }
+
   async function start(form: HTMLFormElement): Promise<void> {
     awaitNextSession(project);
     await invoke('run.start', { project, request: { goal, limits: limitsIn(form), reviewsList, ownBranch } });
@@ -33,8 +48,8 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   }
 
   const hint =
-    rows.length > 0
-      ? `Leave it empty to work through the ${formatCount(rows.length, 'feature')} in the list.`
+    open.length > 0
+      ? `Leave it empty to work through the ${formatCount(open.length, 'open feature')} in the list.`
       : 'A first session turns it into a feature list. Each later one builds and proves one feature.';
   const toggle = (label: string, checked: boolean, onChange: (checked: boolean) => void) => (
     <Field inline label={label}>
@@ -44,7 +59,7 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   return (
     <FormDialog
       title="New run"
-      description="It works in the Auto mode, with nobody watching, and commits after each session."
+      description="It switches this project to Auto, works unattended, and commits after each session."
       size="md"
       action="Start the run"
       isIncomplete={!goal.trim() && rows.length === 0}
@@ -81,6 +96,19 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
         {hasGit && toggle('Work on a branch of Relevo’s own', ownBranch, setOwnBranch)}
       </div>
       {permissions && <Confinement project={project} state={permissions} />}
+      {uncommitted.length > 0 && (
+        <Notice
+          tone="warning"
+          actions={
+            <Button size="sm" onClick={showChanges}>
+              See them
+            </Button>
+          }
+        >
+          You have uncommitted changes in {formatCount(uncommitted.length, 'file')}. The run never commits
+          those, nor its own work where the two meet, so commit them first.
+        </Notice>
+      )}
       {owesWarning && <Notice tone="warning">{DATA_WARNING}</Notice>}
     </FormDialog>
   );

@@ -43,7 +43,7 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
   const left = counts.total - counts.passing - counts.parked;
   const { run, fault } = state ?? {};
   if (!run) {
-    if (!state || (left === 0 && !fault)) return null;
+    if (!state || (counts.total === 0 && !fault)) return null;
     return (
       <section className={styles.panel} aria-label="Run">
         {fault ? (
@@ -53,7 +53,9 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
         ) : (
           <div className={styles.line}>
             <span className="muted">
-              A run can work through the {formatCount(left, 'open feature')} while you are away.
+              {left > 0
+                ? `A run can work through the ${formatCount(left, 'open feature')} while you are away.`
+                : 'Give a run a new goal, and it adds to the list.'}
             </span>
             <Spacer />
             <NewRunButton size="sm" />

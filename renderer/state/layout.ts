@@ -31,6 +31,17 @@ export function showPane(pane: Pane): void {
   else useLayout.setState({ bottom: pane, isBottomOpen: true });
 }
 
+/** Takes the keyboard along: into a terminal, or else to the pane's tab. */
+export function goToPane(pane: MainPane | BottomPane): void {
+  showPane(pane);
+  requestAnimationFrame(() => {
+    const strip = `[aria-label="${isMainPane(pane) ? 'Main' : 'Bottom'} panes"]`;
+    const tab = document.querySelector<HTMLElement>(`${strip} [aria-selected="true"]`);
+    const panel = document.getElementById(tab?.getAttribute('aria-controls') ?? '');
+    (panel?.querySelector<HTMLElement>('.xterm textarea') ?? tab)?.focus();
+  });
+}
+
 export function usePaneShown(pane: Pane): boolean {
   return useLayout(({ main, bottom, isBottomOpen, isActionsOpen }) =>
     pane === 'actions' ? isActionsOpen : pane === main || (pane === bottom && isBottomOpen),

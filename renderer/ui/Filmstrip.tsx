@@ -5,12 +5,19 @@ import { Picture } from './Picture';
 import { VisibleText } from './VisibleText';
 import styles from './Filmstrip.module.css';
 
+interface FilmstripProps {
+  frames: Frame[];
+  /** 0 for a replay, whose first frame is the front page and no step. */
+  firstNumber?: number;
+}
+
 /** The page after each step, one at a time. It opens at the last, which is where a failure is. */
-export function Filmstrip({ frames }: { frames: Frame[] }): ReactNode {
+export function Filmstrip({ frames, firstNumber = 1 }: FilmstripProps): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const index = Math.min(chosen ?? Infinity, frames.length - 1);
   const frame = frames[index];
   if (!frame) return null;
+  const [number, last] = [index + firstNumber, frames.length - 1 + firstNumber];
   return (
     <figure className={styles.filmstrip} aria-label="Filmstrip">
       <div className={styles.screen}>
@@ -25,7 +32,7 @@ export function Filmstrip({ frames }: { frames: Frame[] }): ReactNode {
         <input
           type="range"
           aria-label="Step"
-          aria-valuetext={`${index + 1} of ${frames.length}: ${frame.caption}`}
+          aria-valuetext={`${number} of ${last}: ${frame.caption}`}
           min={1}
           max={frames.length}
           value={index + 1}
@@ -34,7 +41,7 @@ export function Filmstrip({ frames }: { frames: Frame[] }): ReactNode {
       )}
       <figcaption>
         <span className="muted">
-          {index + 1}/{frames.length}
+          {number}/{last}
         </span>
         <span className="truncate" title={frame.caption}>
           <VisibleText text={frame.caption} />

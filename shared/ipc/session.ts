@@ -70,6 +70,8 @@ export const sessionCommands = {
     files: z.boolean(),
     conversation: z.boolean(),
   }),
+  /** Files whose changes are not this session's, and which a rewind to `seq`, or else its undoing, would replace. */
+  'session.editsAtRisk': command({ project, session, seq: z.int().optional() }).returns<string[]>(),
   /** Undoes this session's last rewind, files and conversation alike. */
   'session.undoRewind': command({ project, session }),
   /** A new session that holds the conversation before the user's message `seq`. */

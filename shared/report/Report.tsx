@@ -1,7 +1,7 @@
 // Drawn in the window and, as static HTML, into a file.
 import type { ReactNode } from 'react';
 import { formatCost, formatCount, formatDuration } from '../format';
-import { RUN_STATUSES, SESSION_RESULTS, type SessionRecord } from '../long-run';
+import { durationOf, RUN_STATUSES, SESSION_RESULTS, type SessionRecord } from '../long-run';
 import type { ReportedFeature, RunReport } from './report';
 import { RunChart } from './RunChart';
 
@@ -116,7 +116,7 @@ function Feature({
 function Session(session: SessionRecord): ReactNode {
   const { number, title, result, cause, caught, suspects, sideBranch, leftOut, commit, costUsd } = session;
   const facts = [
-    formatDuration(session.endedAt - session.startedAt),
+    formatDuration(durationOf(session)),
     formatCost(costUsd),
     commit?.slice(0, SHORT_COMMIT_LENGTH),
   ];

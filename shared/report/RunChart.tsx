@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
 import { formatCost, formatDuration } from '../format';
-import type { RunView } from '../long-run';
+import { durationOf, type RunView } from '../long-run';
 
 /** Proven features and cost over the time that the sessions took. Each line fills the height by its own scale. */
 export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }): ReactNode {
   const points = [{ ms: 0, passing: passingAtStart, costUsd: 0, hasFailed: false }];
-  for (const { startedAt, endedAt, passing, costUsd, cause } of sessions) {
+  for (const session of sessions) {
+    const { passing, costUsd, cause } = session;
     const last = points.at(-1) ?? { ms: 0, costUsd: 0 };
-    const ms = last.ms + Math.max(1, endedAt - startedAt);
+    const ms = last.ms + Math.max(1, durationOf(session));
     points.push({ ms, passing, costUsd: last.costUsd + costUsd, hasFailed: cause !== undefined });
   }
   const [end, total] = [points.at(-1), sessions.at(-1)?.total];
@@ -34,7 +35,7 @@ export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }
         </span>
         <span data-series="cost">{formatCost(end.costUsd)}</span>
         {failures.length > 0 && <span data-series="failed">{failures.length} failed</span>}
-        <span>over {formatDuration(end.ms)}</span>
+        <span>{formatDuration(end.ms)} in sessions</span>
       </figcaption>
     </figure>
   );

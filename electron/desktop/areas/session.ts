@@ -7,7 +7,7 @@ import { contextReport } from '../../context/context-report';
 import { transcriptMarkdown } from '../../memory/transcript-markdown';
 import { mentionedIn } from '../../project/mentions';
 import type { Project } from '../../project/project';
-import { rewind, undoRewind } from '../../sessions/rewind';
+import { editsLostByRewind, editsLostByUndo, rewind, undoRewind } from '../../sessions/rewind';
 import { windowTokensOf } from '../../sessions/running-turn';
 import type { Session } from '../../sessions/session';
 import { SetupError } from '../../support/setup-error';
@@ -86,6 +86,10 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       'session.search': ({ project, query }) => desk.project(project).store.search(query),
       'session.export': ({ project, session }) => exportTranscript(desk, desk.project(project), session),
       'session.rewind': (input) => rewind(sessionOf(input), idleFiles(input), input),
+      'session.editsAtRisk': ({ seq, ...named }) =>
+        seq === undefined
+          ? editsLostByUndo(sessionOf(named), idleFiles(named))
+          : editsLostByRewind(sessionOf(named), idleFiles(named), seq),
       'session.undoRewind': (named) => undoRewind(sessionOf(named), idleFiles(named)),
       'session.fork': ({ project, session, seq }) => desk.project(project).sessions.fork(session, seq),
       'session.findFiles': ({ project, query }) => desk.project(project).workspace.findFiles(query),

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from '../../storage/json-file';
 import { SetupError } from '../../support/setup-error';
 
-const MANIFEST = '.relevo-export.json';
+export const MANIFEST = '.relevo-export.json';
 const manifestSchema = z.object({
   version: z.literal(1, 'must be 1; a folder from a newer Relevo needs that Relevo'),
   /** The digest of each file as it was last exported. */

@@ -78,7 +78,16 @@ async function handOver(stretch: Stretch, open: OpenSession, judgement: Judgemen
   const entries = project.proof.features.entries();
   const gained = entries.filter(({ key, status }) => isPassing(status) && isNewTo(open, key));
   const { passing, total } = countFeatures(entries);
-  const record = { ...open, ...judgement, passing, total, gained: gained.map(({ key }) => key), leftOut: [] };
+  const activeMs = open.openedAtActiveMs === undefined ? undefined : run.activeMs - open.openedAtActiveMs;
+  const record = {
+    ...open,
+    ...judgement,
+    activeMs,
+    passing,
+    total,
+    gained: gained.map(({ key }) => key),
+    leftOut: [],
+  };
   if (open.kind === 'initializer' && judgement.result === 'failed') return sessionRecordSchema.parse(record);
 
   const body = paragraphs(summaryOf(open, judgement, entries, gained), open.reply);

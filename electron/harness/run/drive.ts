@@ -65,6 +65,7 @@ async function openSession(
     title,
     suspects,
     startedAt: Date.now(),
+    openedAtActiveMs: run.activeMs,
     costUsd: 0,
     steps: 0,
     reply: '',

@@ -2,7 +2,15 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { powerSaveBlocker } from 'electron';
 import { errorMessage } from '#shared/error-message';
-import type { Ending, RunActivity, RunLimits, RunRequest, RunView, SessionRecord } from '#shared/long-run';
+import {
+  type Ending,
+  type RunActivity,
+  type RunLimits,
+  type RunRequest,
+  type RunView,
+  type SessionRecord,
+  uncommittedWork,
+} from '#shared/long-run';
 import type { RunReport } from '#shared/report/report';
 import { Emitter } from '../../support/emitter';
 import { SetupError } from '../../support/setup-error';
@@ -197,9 +205,12 @@ export class LongRun implements AsyncDisposable {
     );
     try {
       await leaveWork(stretch);
-      run.ending = ending;
+      run.ending = {
+        ...ending,
+        text: [ending.text, uncommittedWork(run.sessions)].filter(Boolean).join(' '),
+      };
       stretch.save();
-      return ending;
+      return run.ending;
     } catch (error) {
       return endingFor(error);
     }

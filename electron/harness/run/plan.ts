@@ -32,7 +32,7 @@ export function newRun(project: RunOptions, request: RunRequest, former: Run | u
     branch: former?.open && former.branch,
     limitsSetAt: { costUsd: 0, activeMs: 0, sessions: 0 },
     sessions: [],
-    open: left && { ...left, number: 1, costUsd: 0, turn },
+    open: left && { ...left, number: 1, costUsd: 0, openedAtActiveMs: 0, turn },
     work: former?.work,
   };
 }

@@ -40,6 +40,8 @@ const openSessionSchema = sessionRecordSchema
     /** The status of each feature at the opening. Those that were failing are left out. */
     before: z.record(z.string(), z.enum(FEATURE_STATUSES)),
     steps: z.int(),
+    /** The run's clock at the opening. */
+    openedAtActiveMs: z.number().optional(),
     /** How often the model has been told that its task is unfinished, and that it broke something. */
     reminders: z.object({ unfinished: z.int(), broken: z.int() }),
     /** The model's last final reply. */

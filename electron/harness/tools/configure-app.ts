@@ -98,6 +98,8 @@ export function configureAppTool(parts: ToolParts): Tool {
           const lines = [
             changed.length > 0 ? 'The settings are saved.' : 'The settings are unchanged.',
             host.main.url && `The app is running at ${host.main.url}`,
+            settings.start &&
+              `Its setting \`start\` is \`${settings.start}\`, which runs in place of init.sh.`,
             missing.length > 0 &&
               `The user has yet to set these secrets in the Features pane: ${missing.join(', ')}.`,
             ...notes,

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { LeftOut } from '#shared/ipc/changes';
+import { MIXED_WITH_USERS } from '#shared/long-run';
 import { entryAt, isAmong } from '../files/confinement';
 import { OwnFolders } from '../files/own-folders';
 import { lookUp, readStatus } from '../git/git-facts';
@@ -127,7 +128,7 @@ export async function draftCommit(
   for (const file of files) {
     if (!earlier?.changed.has(file)) continue;
     if (await stageWithout(root, bench, file, earlier.copyOf(file))) staged.push(file);
-    else leftOut.push({ path: file, reason: "is mixed with the user's own uncommitted changes" });
+    else leftOut.push({ path: file, reason: MIXED_WITH_USERS });
   }
 
   const tree = await bench.git(['write-tree']);
