@@ -26,6 +26,15 @@ test('the palette and the menu reach panes, zoom and the editor', async ({ relev
   await chooseInMenu(app, 'show_context');
   await expect(page.getByRole('tab', { name: 'Context' })).toHaveAttribute('aria-selected', 'true');
 
+  await test.step('a pane’s shortcut takes the keyboard along', async () => {
+    await page.keyboard.press('ControlOrMeta+2');
+    await expect(page.getByRole('tab', { name: 'Features' })).toBeFocused();
+    await page.locator('.xterm textarea').waitFor({ state: 'attached' });
+    await page.keyboard.press('ControlOrMeta+5');
+    await expect(page.locator('.xterm textarea')).toBeFocused();
+    await chooseInMenu(app, 'show_context');
+  });
+
   await test.step('a file opens at its line, and its name stays text', async () => {
     const editorCommand = `printf '%s:%s' "$FILE" "$LINE" > "${folder.root}/opened"`;
     await invoke('app.updateSettings', { changes: { editor: 'command', editorCommand } });
