@@ -1,17 +1,18 @@
-// What a large project adds to the start of a session, and to each change.
+// What a large project adds to the start of a session, and to each change. FILES_PER_FOLDER changes its shape.
 import { expect, test } from '../e2e/support/test';
 import { relevoAgent, timeTurns } from './support/agents';
 import { median, report } from './support/figures';
 
 const ROUNDS = 5;
+const FILES_PER_FOLDER = Number(process.env.FILES_PER_FOLDER ?? 10);
 
-const filesFor = (count: number) =>
-  Object.fromEntries(
-    Array.from({ length: count }, (_, index) => [
-      `src/${index % 50}/${index % 1999}/f${index}.js`,
-      `${index}\n`,
-    ]),
-  );
+function filesFor(count: number) {
+  const files = Array.from({ length: count }, (_, index) => {
+    const folder = Math.floor(index / FILES_PER_FOLDER);
+    return [`src/${folder % 50}/${folder}/f${index}.js`, `${index}\n`];
+  });
+  return Object.fromEntries(files);
+}
 
 test('the summary of 100,000 files', async ({ relevo, model }) => {
   const folders = [relevo.folder(filesFor(10)), relevo.folder(filesFor(100_000))];

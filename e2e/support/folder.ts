@@ -31,14 +31,8 @@ export class Folder {
   }
 
   git(...args: string[]) {
-    const identity = [
-      '-c',
-      'user.name=Test',
-      '-c',
-      'user.email=test@example.com',
-      '-c',
-      'commit.gpgsign=false',
-    ];
-    return execFileSync('git', [...identity, ...args], { cwd: this.root, encoding: 'utf8' });
+    const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false', 'gc.auto=0'];
+    const flags = settings.flatMap((setting) => ['-c', setting]);
+    return execFileSync('git', [...flags, ...args], { cwd: this.root, encoding: 'utf8' });
   }
 }
