@@ -140,11 +140,21 @@ test('faults K and L: pictures are current and acceptable, however the window an
   expect([hidden.isError, hidden.images.length]).toEqual([false, 1]);
   expect(hidden.images[0]!.data).not.toBe(first.images[0]!.data);
 
+  // A view that has stopped drawing is woken.
+  await app.evaluate(({ webContents }) =>
+    webContents
+      .getAllWebContents()
+      .find((contents) => contents.getURL().includes('localhost'))!
+      .debugger.sendCommand('Page.stopScreencast'),
+  );
+
   // The stand-in rejects a request with many pictures if any is too large.
   const tall = { ...screenshot, full_page: true };
   const { text, images } = await model.browser(tall, tall, tall, tall);
   expect(text).toContain('Only the last 12 of 16');
-  images.push(...(await model.browser(tall, ...Array(25).fill(screenshot))).images);
+  const many = await model.browser(tall, ...Array(25).fill(screenshot));
+  expect(many.text).toContain('Only the last 12 of 29');
+  images.push(...many.images);
   const sides = images
     .map(({ data }) => imageSize(Buffer.from(data, 'base64')))
     .flatMap(({ width, height }) => [width, height]);

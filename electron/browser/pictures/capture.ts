@@ -10,6 +10,7 @@ import { inScratchPage } from './scratch-page';
 
 const VIEW_LIMIT_MS = 1500;
 const UNPAINTED_LIMIT_MS = 200;
+const STALLED_AFTER_MS = 1000;
 /** Shrinking costs more time than the rest of a step, so a page of the usual size is left as it is. */
 const FRAME_SIDE_PX = 1280;
 const FRAME_QUALITY = 60;
@@ -53,7 +54,11 @@ interface LayoutMetrics {
 async function captureBox(tab: Tab, box: Box, captureBeyondViewport: boolean): Promise<Picture> {
   const scale = Math.min(1, MAX_PICTURE_SIDE_PX / Math.max(box.width, box.height));
   const params = { clip: { ...box, scale }, captureBeyondViewport, optimizeForSpeed: true };
-  const { data } = await tab.devtools.send<{ data: string }>('Page.captureScreenshot', params);
+  // Chromium waits for a frame with no limit, and a hidden view can fail to draw it.
+  const reminder = setInterval(() => tab.placement.keepDrawing(), STALLED_AFTER_MS);
+  const { data } = await tab.devtools
+    .send<{ data: string }>('Page.captureScreenshot', params)
+    .finally(() => clearInterval(reminder));
   const image = nativeImage.createFromBuffer(Buffer.from(data, 'base64'));
   return toPicture(shrink(image, Math.ceil(Math.max(box.width, box.height))));
 }

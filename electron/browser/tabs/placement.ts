@@ -63,14 +63,20 @@ export class Placement {
   /** A new DevTools session knows nothing of the last one's overrides. */
   restore(): void {
     this.#applied = '';
-    // A screencast, however small, keeps a view that nobody sees drawing frames.
-    if (!this.#offscreen) this.#devtools.post('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
-    else {
+    this.keepDrawing();
+    if (this.#offscreen) {
       // Otherwise every frame is copied into this process, where nobody looks at it. Captures still work.
       this.#view.webContents.stopPainting();
       this.#view.webContents.setFrameRate(OFFSCREEN_FRAMES_PER_SECOND);
     }
     this.#layOut();
+  }
+
+  /** A screencast, however small, keeps a view that nobody sees drawing frames. A new one asks for a frame at once. */
+  keepDrawing(): void {
+    if (this.#offscreen) return;
+    this.#devtools.post('Page.stopScreencast');
+    this.#devtools.post('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
   }
 
   [Symbol.dispose](): void {
