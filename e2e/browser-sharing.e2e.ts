@@ -107,6 +107,12 @@ test('the user watches, takes over, picks an element and sends an error', async 
     expect(request.body.messages.at(-1).content.map(({ type }) => type)).toContain('image');
   });
 
+  await test.step('an error from before a reload is marked as old', async () => {
+    await view.run(`console.error('Connection lost')`);
+    await expect(page.getByText('Connection lost')).toBeVisible();
+    expect(await ok({ action: 'reload' })).toMatch(/^On the page before: .*Connection lost/m);
+  });
+
   await test.step('sizes, colours and tabs', async () => {
     for (const item of ['Phone', 'Dark']) {
       await page.getByRole('button', { name: 'Size and colours' }).click();

@@ -69,6 +69,16 @@ describe('starting the app', () => {
     expect(fs.existsSync(access.env.RELEVO_DATA_DIR!)).toBe(false);
   });
 
+  it('keeps its host name across restarts, so that cookies hold', async () => {
+    const printing = (name: string) => `echo http://${name}:$PORT; exec node serve.cjs $PORT text/html`;
+    const { project, host, ensure } = open(printing('127.0.0.1'));
+    await ensure();
+    const { url } = host.main;
+    project.write({ 'init.sh': printing('localhost'), text: 'two' });
+    await ensure();
+    expect([host.main.url, await read(url)]).toEqual([url, 'two,1,t0ken']);
+  });
+
   it('restarts it when its data would not do for a verdict', async () => {
     const { host } = open('exec node serve.cjs $PORT text/html');
     async function restartsFor(need, settings = {}) {
