@@ -1,15 +1,14 @@
 // Kills `relevo run` at seeded random moments and resumes it. KILLS and SEED change the run.
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promptText } from '../e2e/support/model';
 import { startStandIn } from '../e2e/support/stand-in/server';
 import { expect, test } from '../e2e/support/test';
+import { processesIn } from './support/leftovers';
 
 const KILLS = Number(process.env.KILLS ?? 200);
 const SEED = Number(process.env.SEED ?? 1);
 const KILLS_PER_SESSION = 10;
-const SLEEPER = `sleep 900.${process.pid}`;
 
 /** Half of the kills come at any time after the launch, and half once the agent is at work. */
 const moments = Array.from({ length: KILLS }, (_, index) => {
@@ -20,17 +19,12 @@ const moments = Array.from({ length: KILLS }, (_, index) => {
 function callNumber(number) {
   if (number % 3 === 0)
     return { name: 'write_file', input: { path: `f${number}.txt`, content: `text ${number}` } };
-  const server = number % 7 === 0 ? `nohup ${SLEEPER} >/dev/null 2>&1 &` : '';
+  const server = number % 7 === 0 ? 'nohup sleep 900 >/dev/null 2>&1 &' : '';
   return {
     name: 'run_command',
     input: { command: `echo ${number} >> ran.txt; echo ran-${number}; ${server}` },
   };
 }
-
-const sleepersLeft = () =>
-  execFileSync('ps', ['-A', '-o', 'args'], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => line.includes(SLEEPER));
 
 test(`${KILLS} kills lose nothing, repeat no command and leave no process`, async ({ relevo }) => {
   let [calls, isFinishing, lastPrompt, onRequest] = [0, false, '', () => {}];
@@ -71,7 +65,7 @@ test(`${KILLS} kills lose nothing, repeat no command and leave no process`, asyn
       );
     }
     shownResults += shown.length;
-    expect(sleepersLeft()).toEqual([]);
+    expect(processesIn(folder.root)).toEqual([]);
   }
 
   standIn.close();

@@ -5,6 +5,7 @@ import { click, featureFiles, passesIn, shows } from '../e2e/support/features';
 import { startStandIn } from '../e2e/support/stand-in/server';
 import { expect, test } from '../e2e/support/test';
 import { compare, median, report } from './support/figures';
+import { processesIn } from './support/leftovers';
 import { memoryMiB } from './support/memory';
 
 const FEATURES = Number(process.env.FEATURES ?? 200);
@@ -82,6 +83,7 @@ test(`${FEATURES} features over as many sessions, with kills`, async ({ relevo }
   expect([code, standIn.rejected], build!.output.stderr).toEqual([0, []]);
   expect(passesIn(folder)).toEqual(numbers.map(() => true));
   expect(folder.git('status', '--porcelain')).toBe('');
+  expect(processesIn(folder.root)).toEqual([]);
   const provenIn = (text: string) =>
     Array.from(text.matchAll(/Proven: Part (\d+)/g), ([, number]) => Number(number));
   expect(provenIn(folder.read('claude-progress.txt'))).toEqual(numbers);

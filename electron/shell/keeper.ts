@@ -4,7 +4,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from './environment';
-import { MARK_VARIABLE } from './ownership';
 
 /** The command travels in the environment, where it needs no quoting and `pkill -f` does not see it. */
 export const COMMAND_VARIABLE = 'RELEVO_COMMAND';
@@ -22,7 +21,7 @@ export function keeperScript(mark: string): string {
   return `${PAGERS_AS_CAT}
 trap : INT QUIT TERM
 command=$${COMMAND_VARIABLE}; unset ${COMMAND_VARIABLE}
-{ ${MARK_VARIABLE}=${mark} "$BASH" -c -- "$command" bash 2>&3 3>&-; } 3>&2 2>/dev/null
+{ "$BASH" -c -- "$command" bash 2>&3 3>&-; } 3>&2 2>/dev/null
 printf '\\036${mark}:%03d' $?
 while :; do kill -STOP $$; done`;
 }

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { Folder } from '../../e2e/support/folder';
+import { MARK_VARIABLE } from './ownership';
+import { systemProcesses } from './process-table';
 import { sandboxStatus } from './sandbox';
 import { TestShell } from './test-shell';
 
@@ -94,4 +96,13 @@ onLinux('where bubblewrap cannot start, a command is refused rather than run unc
   vi.stubEnv('PATH', `${shell.home}:${process.env.PATH}`);
   await expect(shell.run('touch ran')).rejects.toThrow(/no sandbox here.*no namespaces.*--unconfined/);
   expect(fs.readdirSync(shell.root)).toEqual([]);
+});
+
+onLinux('the sandbox and the keeper carry the mark by which orphans are found', async () => {
+  const started = await new TestShell({ confined: true }).start('sleep 900 &');
+  await started.exited;
+  const members = started.membersAmong(await systemProcesses());
+  expect(members.map((each) => each.commandLine())).toContainEqual(expect.stringContaining('bwrap'));
+  const unmarked = members.filter((each) => !each.environment().includes(`${MARK_VARIABLE}=`));
+  expect(unmarked.map(({ pid }) => pid)).toEqual([]);
 });

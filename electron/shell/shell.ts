@@ -6,7 +6,7 @@ import { Mutex } from '../support/mutex';
 import { SetupError } from '../support/setup-error';
 import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
 import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript, WINDOWS_SCRIPT } from './keeper';
-import { markMaker } from './ownership';
+import { MARK_VARIABLE, markMaker } from './ownership';
 import { listenersAmong } from './ports';
 import { systemProcesses } from './process-table';
 import { ProtectedPaths } from './protected-paths';
@@ -171,6 +171,8 @@ export class Shell implements AsyncDisposable {
       ...NEVER_WAIT,
       ...options.env,
       [COMMAND_VARIABLE]: command,
+      // The sandbox gets it too: one that is still starting when Relevo is killed does not end by itself.
+      [MARK_VARIABLE]: mark,
     };
     const program = findBash(base);
     const cwd = path.resolve(this.#places.root, options.cwd ?? '.');
