@@ -39,6 +39,8 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     await view.type('quince-7731');
     await view.click('#enter');
     await press('OK', page.getByRole('alertdialog'));
+    // Keys are dropped until the page runs again.
+    await view.run('true');
     await view.pressWithModifier('j');
     await expect(page.getByRole('tablist', { name: 'Bottom panes' })).toBeHidden();
     await expect(status).toContainText('Open it?');
