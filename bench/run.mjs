@@ -22,13 +22,7 @@ if (values.json) {
 
 // Everything runs in one new network namespace, so that no peer can reach anything but the stand-in.
 const isolate = [process.getuid() === 0 ? '-n' : '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-const playwright = [
-  'scripts/with-display.mjs',
-  'node_modules/@playwright/test/cli.js',
-  'test',
-  '--config',
-  'bench',
-];
+const playwright = ['node_modules/@playwright/test/cli.js', 'test', '--config', 'bench'];
 const chosen = [...positionals, ...(values.grep ? ['--grep', values.grep] : [])];
 const { status, error } = spawnSync('unshare', [...isolate, process.execPath, ...playwright, ...chosen], {
   env,

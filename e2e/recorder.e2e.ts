@@ -73,6 +73,7 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
   await test.step('the agent gets the report, and only the user’s own check closes it', async () => {
     await invoke('permissions.setMode', { project, mode: 'auto' });
     await press('Ask the agent to fix it');
+    await expect(conversationOf(page).box).toHaveValue(/^Fix feature 1/);
     await conversationOf(page).box.press('Enter');
     succeeds(await model.call('list_features', {}), /Its text is "Closed"[^]*Lost the name/);
     fails(await model.call('verify_feature', { feature: 1, steps: [shows('h1', 'Locker')] }), /user/);

@@ -5,6 +5,7 @@ import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { test as base, expect } from '@playwright/test';
+import { withDisplay } from './display';
 import { Folder } from './folder';
 import { type Env, startCommand, startWindow } from './launch';
 import { Model } from './model';
@@ -84,7 +85,8 @@ class Relevo {
   }
 }
 
-export const test = base.extend<{ model: Model; relevo: Relevo }>({
+export const test = base.extend<{ model: Model; relevo: Relevo }, { display: void }>({
+  display: [({}, use) => withDisplay(use), { scope: 'worker', auto: true }],
   async model({}, use) {
     const model = await Model.start();
     await use(model);

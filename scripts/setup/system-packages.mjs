@@ -23,8 +23,7 @@ const FOR_SANDBOX = [{ name: 'bubblewrap', program: 'bwrap' }];
 
 /** @type {SystemPackage[]} */
 const FOR_VIRTUAL_DISPLAY = [
-  { name: 'xvfb', program: 'xvfb-run' },
-  { name: 'xauth', program: 'xauth' },
+  { name: 'xvfb', program: 'Xvfb' },
 ];
 
 /**
