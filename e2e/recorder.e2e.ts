@@ -27,6 +27,11 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
   const press = (name: string, within = page.locator('body')) =>
     within.getByRole('button', { name, exact: true }).click();
 
+  const compositorPid = () =>
+    app.evaluate((electron) => electron.app.getAppMetrics().find(({ type }) => type === 'GPU')?.pid);
+  await expect.poll(compositorPid).toBeDefined();
+  const firstCompositor = await compositorPid();
+
   await test.step('the user shows the fault, and says what should be there', async () => {
     await press('Record');
     await expect(dialog).toContainText('change its data');
@@ -114,4 +119,5 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     key: (await invoke('features.overview', { project })).rows[0].key,
   });
   expect(proof.fakedIn, 'the exported suite is no part of the app').toEqual([]);
+  expect(await compositorPid(), 'a recording’s resize step crashes no compositor').toBe(firstCompositor);
 });

@@ -12,6 +12,8 @@ export function browserSwitches(headless: boolean): void {
   app.commandLine.appendSwitch('disable-features', 'PaintHolding,RenderDocument');
   // Input never reaches a frame in another process of an offscreen view, and replays are offscreen in the window too.
   app.commandLine.appendSwitch('disable-site-isolation-trials');
+  // Chromium restarts a crashed compositor, but by default ends the whole app at the third crash.
+  app.commandLine.appendSwitch('disable-gpu-process-crash-limit');
   // Each tab has a hidden window, and Electron's default is to quit when the last one closes.
   if (headless) app.on('window-all-closed', () => undefined);
 }

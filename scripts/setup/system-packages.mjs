@@ -22,9 +22,7 @@ const TO_RUN = [
 const FOR_SANDBOX = [{ name: 'bubblewrap', program: 'bwrap' }];
 
 /** @type {SystemPackage[]} */
-const FOR_VIRTUAL_DISPLAY = [
-  { name: 'xvfb', program: 'Xvfb' },
-];
+const FOR_VIRTUAL_DISPLAY = [{ name: 'xvfb', program: 'Xvfb' }];
 
 /**
  * The exported Playwright suite is run in it.

@@ -2,7 +2,8 @@ import { describeDialog } from '#shared/browser';
 import type { StepOf } from '#shared/steps';
 import { originOf } from '../address';
 import type { Destination } from '../tabs/navigation';
-import { until } from '../waiting';
+import { layOutAt } from '../visual/resizing';
+import { ignore, until } from '../waiting';
 import type { StepContext } from './context';
 import { finishNavigation } from './settle';
 
@@ -29,6 +30,12 @@ export async function switchTab(
   const tab = tabs.all[index];
   if (!tab) throw new Error(`There is no tab ${index}. Tabs count from 0, and ${tabs.all.length} are open.`);
   tabs.activate(tab);
+}
+
+export async function resize({ width, height }: StepOf<'resize'>, { tabs, tab }: StepContext): Promise<void> {
+  tabs.resize({ width, height });
+  // The size holds even if the page leaves meanwhile.
+  await layOutAt(tab, { width, height }).catch(ignore);
 }
 
 export async function answerDialog(step: StepOf<'dialog'>, context: StepContext): Promise<void> {

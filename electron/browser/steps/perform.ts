@@ -6,7 +6,7 @@ import type { StepContext, StepOutput } from './context';
 import { expect } from './expect-step';
 import { drag, fill, point, press, scroll, select, upload } from './input-steps';
 import { evaluate, readConsole, readNetwork, screenshot, snapshot } from './looking-steps';
-import { answerDialog, navigate, switchTab } from './page-steps';
+import { answerDialog, navigate, resize, switchTab } from './page-steps';
 
 const LOOKING = new Set<Step['action']>([
   'snapshot',
@@ -54,7 +54,7 @@ export async function perform(step: Step, context: StepContext): Promise<StepOut
     case 'tab':
       return switchTab(step, context);
     case 'resize':
-      return context.tabs.resize({ width: step.width, height: step.height });
+      return resize(step, context);
     case 'snapshot':
       return snapshot(step, context);
     case 'screenshot':

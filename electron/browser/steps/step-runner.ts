@@ -15,6 +15,8 @@ import { settle } from './settle';
 const WORKS_BESIDE_DIALOG = /^(dialog|goto|reload|snapshot|screenshot|console|network)$/;
 /** These bound their own waiting. */
 const HAS_OWN_LIMIT = /^(dialog|goto|reload|back|expect|tab)$/;
+/** Capturing a frame of an offscreen view while its size changes crashes Chromium's compositor. */
+const MAY_RESIZE = /^(resize|screenshot|match_screenshot|audit)$/;
 const OVERRUN_MS = 3000;
 const SLOW_STEP_LIMIT_MS = 30_000;
 
@@ -50,6 +52,7 @@ export class StepRunner {
     const outputs: RunOutcome['outputs'] = [];
     for (const [index, step] of steps.entries()) {
       try {
+        if (MAY_RESIZE.test(step.action)) await this.frames();
         await audience?.announce(step, signal);
         const dialog = tabs.dialogs.current;
         if (dialog && dialog !== openAtStart && step.action !== 'dialog')
