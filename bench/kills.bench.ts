@@ -65,7 +65,7 @@ test(`${KILLS} kills lose nothing, repeat no command and leave no process`, asyn
       );
     }
     shownResults += shown.length;
-    expect(processesIn(folder.root)).toEqual([]);
+    expect(await processesIn(folder.root)).toEqual([]);
   }
 
   standIn.close();

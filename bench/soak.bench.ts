@@ -83,7 +83,7 @@ test(`${FEATURES} features over as many sessions, with kills`, async ({ relevo }
   expect([code, standIn.rejected], build!.output.stderr).toEqual([0, []]);
   expect(passesIn(folder)).toEqual(numbers.map(() => true));
   expect(folder.git('status', '--porcelain')).toBe('');
-  expect(processesIn(folder.root)).toEqual([]);
+  expect(await processesIn(folder.root)).toEqual([]);
   const provenIn = (text: string) =>
     Array.from(text.matchAll(/Proven: Part (\d+)/g), ([, number]) => Number(number));
   expect(provenIn(folder.read('claude-progress.txt'))).toEqual(numbers);

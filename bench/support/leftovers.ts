@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { systemProcesses } from '../../electron/shell/process-table';
 
 /** The command lines of all processes that work in `folder`, sandboxes included. */
-export function processesIn(folder: string) {
-  return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
-    .split('\n')
-    .filter((line) => workingFolderOf(Number.parseInt(line)) === folder);
+export async function processesIn(folder: string) {
+  return (await systemProcesses())
+    .filter(({ pid }) => workingFolderOf(pid) === folder)
+    .map((each) => `${each.pid} ${each.commandLine()}`);
 }
 
 function workingFolderOf(pid: number) {
