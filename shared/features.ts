@@ -48,6 +48,10 @@ export function keyOf(feature: Pick<Feature, 'id' | 'description'>): string {
 
 const version = z.literal(1, 'must be the number 1; a higher one needs a newer Relevo');
 
+/** The version that new checks and flows are saved as. */
+export const CHECK_VERSION = 2;
+const checkVersion = z.literal([1, CHECK_VERSION], 'must be 1 or 2; a higher one needs a newer Relevo');
+
 export const checkBodySchema = z.object({
   steps: stepsSchema.optional(),
   command: z.string().trim().min(1).optional(),
@@ -58,7 +62,7 @@ export type CheckBody = z.infer<typeof checkBodySchema>;
 
 export const checkSchema = z
   .object({
-    version,
+    version: checkVersion,
     feature: description,
     id: featureId.optional(),
     author: z.string().optional(),
@@ -69,7 +73,7 @@ export const checkSchema = z
   });
 export type Check = z.infer<typeof checkSchema>;
 
-export const flowSchema = z.object({ version, steps: stepsSchema });
+export const flowSchema = z.object({ version: checkVersion, steps: stepsSchema });
 export const flowNameSchema = z.string().regex(/^[\w-]{1,60}$/, 'use letters, digits, - and _');
 export const SETUP_FLOW = 'setup';
 
@@ -84,6 +88,9 @@ export const appSettingsSchema = z.object({
   ignore_errors: z.array(z.string()).optional(),
   services: z.string().optional(),
   pages: z.boolean().optional(),
+  /** The project's own test command. */
+  suite: z.string().optional(),
+  start_timeout_seconds: z.number().positive().optional(),
   /** Names of the secrets that the app needs. The user supplies their values. */
   secrets: z.array(secretNameSchema).optional(),
 });

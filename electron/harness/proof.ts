@@ -6,13 +6,14 @@ import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
-import { browserTool } from '../tools/browser';
+import { type BrowsedApp, browserTool } from '../tools/browser';
 import type { Tool } from '../tools/tool';
 import type { AppFailure } from './app/app-failure';
 import type { Secrets } from './app/secrets';
 import { assemble, type ProofOptions, type ProofParts } from './assemble';
 import type { Baselines } from './baselines/baselines';
-import { inlineFlows, mapStrings, placeholderFiller, secretNamesIn } from './checks/expand';
+import { browsedApp } from './checks/browsed-app';
+import { secretNamesIn } from './checks/expand';
 import type { ReplayOptions, ReplayReport } from './checks/replayer';
 import { scriptsNamedBy } from './checks/scripts';
 import type { ExportOptions } from './export/export-suite';
@@ -55,21 +56,9 @@ export class Proof implements AsyncDisposable {
   readonly secrets: Secrets;
   readonly phase: Phase;
   readonly visual: VisualQa;
+  readonly app: BrowsedApp;
   readonly #parts: ProofParts;
   readonly #listeners = new DisposableStack();
-
-  /** For the browser tool: where paths lead, and flows and placeholders filled in. */
-  readonly app = {
-    url: (): string | undefined => this.#parts.host.main.url,
-    expand: (steps: Step[]): Step[] => {
-      this.#parts.host.main.data?.noteUseByHand();
-      const usesFlows = steps.some(({ action }) => action === 'use');
-      const plain = usesFlows ? inlineFlows(steps, this.#parts.files.read()).map(({ step }) => step) : steps;
-      const fill = placeholderFiller((name) => this.secrets.valueOf(name));
-      // A script could disguise a secret's value, and so get it past redaction.
-      return plain.map((step) => (step.action === 'evaluate' ? step : mapStrings(step, fill)));
-    },
-  };
 
   constructor(options: ProofOptions) {
     const { browser, workspace, readingTools, checkpoints } = options;
@@ -80,7 +69,8 @@ export class Proof implements AsyncDisposable {
       browserTool({ browser, resolveFile, app: this.app, frames: true }),
     ];
     const parts = assemble(options, reviewerTools);
-    this.visual = this.#listeners.use(new VisualQa(parts, reviewerTools, this.app.expand));
+    this.app = browsedApp(parts);
+    this.visual = this.#listeners.use(new VisualQa(parts, reviewerTools));
     this.#parts = parts;
     this.tools = TOOLS.map((make) => make(parts));
     this.features = parts.book;

@@ -59,12 +59,18 @@ export const advertisedStep = z
   .partial()
   .extend({ action: z.enum(stepSchema.options.map((option) => option.shape.action.value)) });
 
+/** The app under test, as the browser tool needs it. */
+export interface BrowsedApp {
+  url(): string | undefined;
+  expand(steps: Step[]): Step[];
+}
+
 interface BrowserToolOptions {
   browser: ProjectBrowser;
   /** False where calls are kept in no conversation, so that nobody could look at their filmstrip. */
   frames: boolean;
   resolveFile: (path: string) => { absolute: string; relative: string; secret: boolean };
-  app: { url(): string | undefined; expand(steps: Step[]): Step[] };
+  app: BrowsedApp;
 }
 
 /** A path is on the app under test or, with none running, on the page that the steps have come to. */

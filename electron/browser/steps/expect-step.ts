@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright-core';
 import type { StepOf } from '#shared/steps';
 import { clip } from '../clip';
-import { isInViewport, readElementState } from '../in-page/element-state';
+import { isInViewport, readElementState } from '../portable/element-state';
 import type { Tab } from '../tabs/tab';
 import { atMost } from '../waiting';
 import type { StepContext } from './context';

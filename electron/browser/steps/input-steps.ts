@@ -1,5 +1,5 @@
 import type { StepOf } from '#shared/steps';
-import { scrollAround } from '../in-page/element-state';
+import { scrollAround } from '../portable/element-state';
 import { ignore } from '../waiting';
 import type { StepContext } from './context';
 import { locate } from './locate';

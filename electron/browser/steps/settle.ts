@@ -1,7 +1,7 @@
 // Waiting for what a step set off, and no longer.
 import type { Step } from '#shared/steps';
 import { unlessAborted } from '../../support/abort';
-import { becomeQuiet } from '../in-page/quiet';
+import { becomeQuiet } from '../portable/quiet';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
 import { atMost, ignore, until } from '../waiting';

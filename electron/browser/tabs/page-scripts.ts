@@ -1,6 +1,6 @@
 import { type Observation, observe } from '../in-page/observer';
-import { trackTimers } from '../in-page/quiet';
 import { TargetFinder } from '../in-page/target-finder';
+import { trackTimers } from '../portable/quiet';
 import { hoverOwnerOf } from '../recorder/in-page/hover-owner';
 import { keyPressOf } from '../recorder/in-page/key-press';
 import type { Devtools } from './devtools';

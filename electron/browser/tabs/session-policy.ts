@@ -2,11 +2,14 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { DownloadItem, Session } from 'electron';
+import { isLoopback } from '#shared/loopback';
 import { originOf } from '../address';
 import type { TabSet } from './tab-set';
 
 const HARMLESS_PERMISSIONS = new Set(['clipboard-sanitized-write', 'fullscreen']);
 const NEVER_GRANTED = new Set(['openExternal', 'fileSystem']);
+const CERTIFICATE_ACCEPTED = 0;
+const CHROMIUM_DECIDES = -3;
 
 /** Holds each top-level request until its origin is allowed, redirects included. Local files are never allowed. */
 function guardRequests(session: Session, tabs: TabSet): void {
@@ -66,6 +69,11 @@ export function applySessionPolicy(
 ): Disposable {
   guardRequests(session, tabs);
   guardPermissions(session, tabs);
+  // Development servers sign their own certificates. Anywhere else, Chromium's verdict stands.
+  session.setCertificateVerifyProc(({ hostname }, decide) => {
+    const host = hostname.includes(':') ? `[${hostname}]` : hostname;
+    decide(isLoopback(`https://${host}`) ? CERTIFICATE_ACCEPTED : CHROMIUM_DECIDES);
+  });
   // Sign-in pages turn away a browser that calls itself Electron.
   session.setUserAgent(session.getUserAgent().replaceAll(/ (Electron|relevo)\/\S+/gi, ''));
   session.setSpellCheckerEnabled(false);

@@ -1,5 +1,5 @@
 import type { Size } from '#shared/browser';
-import { becomeQuiet } from '../in-page/quiet';
+import { becomeQuiet } from '../portable/quiet';
 import type { Tab } from '../tabs/tab';
 
 const RESIZE_LIMIT_MS = 5000;

@@ -6,12 +6,16 @@ import { LAYOUT_FAULTS } from '../../browser/visual/layout-script';
 import { toFileText } from '../files/project-files';
 
 const SUITE = import.meta.glob<string>('./suite/**', { query: '?raw', import: 'default', eager: true });
-/** Code that a replay runs in the page, which the suite borrows so as to judge alike. */
-const BORROWED = import.meta.glob<string>('../../browser/in-page/{element-state,quiet}.ts', {
+/** Relevo's own code, which the suite borrows so as to start, wait and judge alike. It imports nothing else of Relevo's. */
+const BORROWED = import.meta.glob<string>(['../../**/portable/**', '!**/*.test.ts'], {
   query: '?raw',
   import: 'default',
   eager: true,
 });
+
+/** The borrowed files all land in one folder. */
+const withBorrowedFrom = (folder: string, code: string): string =>
+  code.replaceAll(/from '\.[\w./-]*\/portable\//g, `from '${folder}/`);
 
 const versionOf = (name: string): string =>
   (createRequire(import.meta.url)(`${name}/package.json`) as { version: string }).version;
@@ -35,11 +39,11 @@ export function fixedFiles(): [string, string][] {
     ],
     ...Object.entries(SUITE).map(([file, text]): [string, string] => [
       file.replace('./suite/', ''),
-      text.replaceAll(/from '(\.\.\/)+browser\/[\w/-]+\//g, "from './in-page/"),
+      withBorrowedFrom('./relevo', text),
     ]),
     ...Object.entries(BORROWED).map(([file, text]): [string, string] => [
-      `support/in-page/${path.basename(file)}`,
-      text,
+      `support/relevo/${path.basename(file)}`,
+      withBorrowedFrom('.', text),
     ]),
   ];
 }

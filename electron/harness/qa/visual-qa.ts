@@ -1,4 +1,3 @@
-import type { Step } from '#shared/steps';
 import type { Tool } from '../../tools/tool';
 import type { ProofParts } from '../assemble';
 import { answerPicture } from '../baselines/user-answer';
@@ -13,10 +12,10 @@ export class VisualQa implements Disposable {
   readonly #parts: ProofParts;
   readonly #rehearsals: Rehearsals;
 
-  constructor(parts: ProofParts, reviewerTools: () => Tool[], expand: (steps: Step[]) => Step[]) {
+  constructor(parts: ProofParts, reviewerTools: () => Tool[]) {
     this.#parts = parts;
     this.#rehearsals = new Rehearsals(parts);
-    this.recorder = new Recorder(parts, this.#rehearsals, expand);
+    this.recorder = new Recorder(parts, this.#rehearsals);
     this.tester = new Tester(parts, this.#rehearsals, reviewerTools);
   }
 

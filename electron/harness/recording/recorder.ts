@@ -9,6 +9,7 @@ import { Emitter } from '../../support/emitter';
 import { withPorts } from '../app/addresses';
 import type { ProofParts } from '../assemble';
 import { comparisonsOf } from '../baselines/mismatches';
+import { browsedApp } from '../checks/browsed-app';
 import { isAssertion } from '../checks/rules';
 import { Draft } from './draft';
 import type { Rehearsals, StagedRehearsal } from './rehearsals';
@@ -29,14 +30,12 @@ export class Recorder implements Disposable {
   readonly changed = new Emitter();
   readonly #parts: ProofParts;
   readonly #rehearsals: Rehearsals;
-  readonly #expand: (steps: Step[]) => Step[];
   #recording?: Recording;
   #work?: { phase: 'starting' | 'replaying'; stop: AbortController };
 
-  constructor(parts: ProofParts, rehearsals: Rehearsals, expand: (steps: Step[]) => Step[]) {
+  constructor(parts: ProofParts, rehearsals: Rehearsals) {
     this.#parts = parts;
     this.#rehearsals = rehearsals;
-    this.#expand = expand;
   }
 
   get readiness(): AppReadiness {
@@ -178,7 +177,7 @@ export class Recorder implements Disposable {
 
   async #open(page: SharedPage, url: string, setup: boolean, signal: AbortSignal): Promise<void> {
     const { workspace, host, secrets } = this.#parts;
-    const flow = setup ? this.#expand([{ action: 'use', flow: SETUP_FLOW }]) : [];
+    const flow = setup ? browsedApp(this.#parts).expand([{ action: 'use', flow: SETUP_FLOW }]) : [];
     const steps = [{ action: 'goto', url } as const, ...flow].map((step) =>
       step.action === 'goto'
         ? { ...step, url: new URL(withPorts(step.url, host.main.ports), url).href }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, type Locator, type Page, type Request } from '@playwright/test';
-import { scrollAround } from '../../../../browser/in-page/element-state';
-import { becomeQuiet } from '../../../../browser/in-page/quiet';
+import { scrollAround } from '../../../../browser/portable/element-state';
+import { becomeQuiet } from '../../../../browser/portable/quiet';
 import { Dialogs } from './dialogs';
 import { root, settings } from './project.mjs';
 

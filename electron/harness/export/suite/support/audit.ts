@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect, type Locator } from '@playwright/test';
 import type axeCore from 'axe-core';
-import { becomeQuiet } from '../../../../browser/in-page/quiet';
+import { becomeQuiet } from '../../../../browser/portable/quiet';
 import type { App } from './app';
 
 interface Fault {
