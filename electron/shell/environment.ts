@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { windowsProgram } from './process-table';
+import { windowsProgram } from './portable/process-table';
 
 export type Environment = Record<string, string>;
 

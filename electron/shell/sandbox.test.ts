@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { Folder } from '../../e2e/support/folder';
 import { MARK_VARIABLE } from './ownership';
-import { systemProcesses } from './process-table';
+import { systemProcesses } from './portable/process-table';
 import { sandboxStatus } from './sandbox';
 import { TestShell } from './test-shell';
 

@@ -4,7 +4,7 @@ import os from 'node:os';
 import { errorMessage } from '#shared/error-message';
 import type { SandboxStatus } from '#shared/permissions';
 import { unpacked } from '../support/unpacked';
-import { outputOf } from './process-table';
+import { outputOf } from './portable/process-table';
 import type { SandboxPolicy } from './sandbox-policy';
 
 const WHAT_IS_CONFINED =

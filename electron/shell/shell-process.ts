@@ -4,7 +4,7 @@ import { ExitReportReader } from './keeper';
 import { OutputBuffer } from './output-buffer';
 import { endProcesses, MARK_VARIABLE } from './ownership';
 import { plainText } from './plain-text';
-import { signalAll, type SystemProcess, systemProcesses, treesOf } from './process-table';
+import { signalAll, type SystemProcess, systemProcesses, treesOf } from './portable/process-table';
 import type { Pty } from './pty';
 
 const UNREAD_LIMITS = { headChars: 3_000_000, tailChars: 1_000_000 };

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { bashCandidates, ExitReportReader } from './keeper';
 import { OutputBuffer } from './output-buffer';
-import { parseMacProcesses, parseWindowsProcesses, systemProcesses, treesOf } from './process-table';
+import { parseMacProcesses, parseWindowsProcesses, systemProcesses, treesOf } from './portable/process-table';
 import { MAX_LIVE_PROCESSES } from './shell';
 import type { ShellProcess } from './shell-process';
 import { TestShell } from './test-shell';

@@ -7,8 +7,8 @@ import { SetupError } from '../support/setup-error';
 import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
 import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript, WINDOWS_SCRIPT } from './keeper';
 import { MARK_VARIABLE, markMaker } from './ownership';
-import { listenersAmong } from './ports';
-import { systemProcesses } from './process-table';
+import { listeningAmong, portsOf } from './portable/ports';
+import { systemProcesses } from './portable/process-table';
 import { ProtectedPaths } from './protected-paths';
 import { type Launch, Pty } from './pty';
 import { confine, sandboxStatus } from './sandbox';
@@ -120,20 +120,15 @@ export class Shell implements AsyncDisposable {
   /** Of the processes that this user may inspect, those that listen on `port`. */
   async listenersOn(port: number): Promise<PortHolder[]> {
     const all = await systemProcesses();
-    const listeners = (await listenersAmong(all.map(({ pid }) => pid))).filter((each) => each.port === port);
-    return all
-      .filter(({ pid }) => listeners.some((listener) => listener.pid === pid))
-      .map((holder) => ({
-        pid: holder.pid,
-        command: holder.commandLine(),
-        startedBy: this.processes().find((each) => each.membersAmong(all).includes(holder)),
-      }));
+    return (await listeningAmong(all, port)).map((holder) => ({
+      pid: holder.pid,
+      command: holder.commandLine(),
+      startedBy: this.processes().find((each) => each.membersAmong(all).includes(holder)),
+    }));
   }
 
   async listeningPorts(process: ShellProcess): Promise<number[]> {
-    const members = process.membersAmong(await systemProcesses());
-    const listeners = await listenersAmong(members.map(({ pid }) => pid));
-    return [...new Set(listeners.map(({ port }) => port))];
+    return portsOf(process.membersAmong(await systemProcesses()));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { OutputBuffer } from './output-buffer';
 import { endProcesses } from './ownership';
-import { systemProcesses } from './process-table';
+import { systemProcesses } from './portable/process-table';
 import type { Pty } from './pty';
 import { RECENT_LIMITS } from './shell-process';
 

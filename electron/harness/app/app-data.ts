@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 
 /** What the app's data may hold for a piece of work: anything, only what checks left there, or nothing new. */
@@ -10,13 +9,16 @@ export type DataNeed = 'any' | 'of_checks' | 'as_started';
  * now and fail after the next start, so Relevo keeps track of who has written here.
  */
 export class AppData {
-  readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'relevo-app-data-')));
-  #atStart = '';
-  #afterChecks = '';
+  readonly folder: string;
+  readonly #atStart: string;
+  #afterChecks: string;
   #wasUsedByHand = false;
 
-  noteStart(): void {
-    this.#atStart = this.#afterChecks = this.#stamp();
+  /** Takes the folder as the app's start has left it. */
+  constructor(folder: string) {
+    this.folder = folder;
+    this.#atStart = this.#stamp();
+    this.#afterChecks = this.#atStart;
   }
 
   noteChecks(): void {
@@ -33,10 +35,6 @@ export class AppData {
     return (
       !this.#wasUsedByHand && this.#stamp() === (need === 'of_checks' ? this.#afterChecks : this.#atStart)
     );
-  }
-
-  remove(): Promise<void> {
-    return fs.promises.rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
   #stamp(): string {

@@ -1,17 +1,1 @@
-const MAX_OUTPUT_CHARACTERS = 4000;
-
-export function tailOf(output: string): string {
-  const text = output.trim();
-  return text.length > MAX_OUTPUT_CHARACTERS ? `…${text.slice(-MAX_OUTPUT_CHARACTERS)}` : text;
-}
-
-/** No verdict can be given, because the app is not running as it should. */
-export class AppFailure extends Error {
-  /** `stranger`: a process that Relevo did not start holds one of the app's ports, which only the user can mend. */
-  readonly kind: 'broken' | 'stranger';
-
-  constructor(kind: AppFailure['kind'], message: string, output = '') {
-    super(output.trim() ? `${message}\nIts last output:\n${tailOf(output)}` : message);
-    this.kind = kind;
-  }
-}
+export { AppFailure, tailOf } from './portable/app-failure';

@@ -2,16 +2,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import type { AppSettings } from '#shared/features';
-import { sandboxStatus } from '../../shell/sandbox';
-import { Shell } from '../../shell/shell';
-import { Checkpoints } from '../../workspace/checkpoints/checkpoints';
-import { TestProject } from '../../workspace/test-project';
-import { freePorts, printedAddresses } from './addresses';
-import { AppHost } from './app-host';
-import { Commands } from './commands';
-import { Secrets } from './secrets';
-import { Trees } from './trees';
+import { freePorts, printedAddresses } from './portable/addresses';
+import { confinesCommands, openApp } from './test-app';
 
 /** `node serve.cjs PORT TYPE [DELAY_MS]`. It reads its text once, as a server with no watcher does. */
 const SERVE = `const [port, type, delay] = process.argv.slice(2);
@@ -19,30 +11,11 @@ const body = [require('fs').readFileSync('text'), process.env.RELEVO_CHECK, proc
 const server = require('http').createServer((_, res) => res.writeHead(200, { 'content-type': type }).end(body));
 setTimeout(() => server.listen(port, '127.0.0.1'), delay);`;
 
-const confinesCommands = (await sandboxStatus()).available;
 const { signal } = new AbortController();
 const read = async (url?: string) => (await fetch(url!, { headers: { connection: 'close' } })).text();
 
-function open(init: string | undefined) {
-  const project = new TestProject(
-    { 'serve.cjs': SERVE, text: 'one', ...(init && { 'init.sh': init }) },
-    { git: false },
-  );
-  const shell = new Shell(project);
-  const vault = { hasKeyring: false, secrets: () => ({ TOKEN: 't0ken' }), setSecret() {} };
-  const host = new AppHost({
-    root: project.root,
-    shell,
-    commands: new Commands(shell, { confinesCommands }),
-    secrets: new Secrets(vault, 'project'),
-    trees: new Trees(project.root, new Checkpoints(project)),
-  });
-  onTestFinished(async () => {
-    await host.main.stop();
-    await shell[Symbol.asyncDispose]();
-  });
-  return { project, shell, host, ensure: (settings: AppSettings = {}) => host.ensure(settings, signal) };
-}
+const open = (init: string | undefined, limits?) =>
+  openApp({ 'serve.cjs': SERVE, text: 'one', ...(init && { 'init.sh': init }) }, limits);
 
 async function quickstart() {
   const { PORT: api, PORT_2: web } = await freePorts();
@@ -157,6 +130,46 @@ describe('starting the app', () => {
     project.write({ 'init.sh': 'touch installed' });
     await ensure({ pages: false });
     expect([host.main.url, project.has('installed')]).toEqual([undefined, true]);
+  });
+});
+
+describe('a slow start', () => {
+  const limits = { latecomerMs: 1500, idleMs: 1500, totalMs: 50_000 };
+  const serve = 'exec node serve.cjs $PORT text/html';
+  const pastTheLimit = (work: string) => `end=$((SECONDS + 3)); while ((SECONDS < end)); do ${work}; done`;
+
+  it.each([
+    ['computes', ':'],
+    ['prints', 'echo $((++line)); read -t 0.2'],
+  ])('is waited for while it %s', async (_name, work) => {
+    const { host, ensure } = open(`${pastTheLimit(work)}; ${serve}`, limits);
+    await ensure();
+    expect(await read(host.main.url)).toBe('one,1,t0ken');
+  });
+
+  it('fails once it is idle, naming the limit, the setting and its last output', async () => {
+    await expect(open('echo "Waiting for the lock"; sleep 600', limits).ensure()).rejects.toThrow(
+      /did no work for the limit of 1\.5 s[^]*"start_timeout_seconds"[^]*Waiting for the lock/,
+    );
+  });
+
+  it('has a limit even while it works', async () => {
+    await expect(open('while :; do :; done', { ...limits, totalMs: 300 }).ensure()).rejects.toThrow(
+      /not ready within the limit of 0\.3 s.*"start_timeout_seconds".*It has printed nothing/,
+    );
+  });
+
+  it('has only the limit of start_timeout_seconds once that is set', async () => {
+    const { host, ensure } = open('exec node serve.cjs $PORT text/html 500', {
+      ...limits,
+      idleMs: 1,
+      totalMs: 1,
+    });
+    await ensure({ start_timeout_seconds: 50 });
+    expect(await read(host.main.url)).toBe('one,1,t0ken');
+    await expect(ensure({ start: 'sleep 600', start_timeout_seconds: 0.2 })).rejects.toThrow(
+      'limit of 0.2 s',
+    );
   });
 });
 

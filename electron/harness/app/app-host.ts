@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { AppSettings } from '#shared/features';
 import type { DataNeed } from './app-data';
 import { type AppParts, AppServer, startCommandOf } from './app-server';
-import { startServices } from './services';
+import { waitForServices } from './portable/services';
 import type { Trees } from './trees';
 import { Workers } from './workers';
 
@@ -31,14 +31,17 @@ export class AppHost {
     const former = this.#startedFrom;
     const isCurrent = former?.surroundings === surroundings && (await trees.holdSameApp(former.tree, tree));
     const hasFitData = Boolean(settings.reset) || this.main.data?.meets(data);
-    if (isCurrent && hasFitData && (await this.main.isUp())) {
+    const hasFitClock = data === 'any' || !this.main.hasClockMoved;
+    if (isCurrent && hasFitData && hasFitClock && (await this.main.isUp())) {
       this.#startedFrom = { tree, surroundings };
       return { tree, stopped: [] };
     }
 
     const stopped = startCommandOf(settings, root) ? await this.#stopAgentServers() : [];
     if (settings.services && settings.services !== this.#services) {
-      await startServices(this.#parts.shell, settings.services, signal);
+      // Only the user sets this command, so it is not confined.
+      const spec = { command: settings.services, owner: 'app', confined: false, label: 'services' } as const;
+      await waitForServices(await this.#parts.shell.start(spec), signal);
       this.#services = settings.services;
     }
     await this.main.restart(settings, signal);

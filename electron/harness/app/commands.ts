@@ -2,31 +2,17 @@ import type { Permissions } from '../../permissions/permissions';
 import type { Shell } from '../../shell/shell';
 import type { ShellProcess } from '../../shell/shell-process';
 import { unlessAborted } from '../../support/abort';
+import {
+  COMMAND_LIMIT_MS,
+  type CommandRunner,
+  type CommandSpec,
+  type Finished,
+} from './portable/app-process';
 
-export const COMMAND_LIMIT_MS = 10 * 60_000;
-
-export interface CommandSpec {
-  command: string;
-  label: string;
-  env?: Record<string, string>;
-  cwd?: string;
-  writable?: string[];
-}
-
-export interface Finished {
-  /** Missing when the time ran out. */
-  exitCode?: number;
-  output: string;
-}
-
-export function describeEnding({ exitCode }: Finished): string {
-  return exitCode === undefined
-    ? `did not end within ${COMMAND_LIMIT_MS / 60_000} minutes`
-    : `exited with code ${exitCode}`;
-}
+export { describeEnding } from './portable/app-process';
 
 /** Runs the project's own commands, confined whenever the agent's are, since the agent writes them. */
-export class Commands {
+export class Commands implements CommandRunner {
   readonly #shell: Shell;
   readonly #permissions: Pick<Permissions, 'confinesCommands'>;
 
@@ -43,7 +29,6 @@ export class Commands {
     return this.#shell.start({ ...spec, owner: 'app', confined: this.areConfined });
   }
 
-  /** Nothing that the command started outlives it. */
   async runToEnd(spec: CommandSpec, signal: AbortSignal): Promise<Finished> {
     const started = await this.start(spec);
     try {

@@ -5,7 +5,6 @@ import { FEATURE_LIST_FILE, RELEVO_FOLDER } from '#shared/features';
 import type { ExportedSuite } from '#shared/ipc/export';
 import { BASELINES_FOLDER } from '#shared/visual';
 import { SetupError } from '../../support/setup-error';
-import { startCommandOf } from '../app/app-server';
 import type { ProofParts } from '../assemble';
 import { planCheck, secretNamesIn } from '../checks/expand';
 import { toFileText } from '../files/project-files';
@@ -64,11 +63,7 @@ export async function exportSuite(
 
   const current = parts.files.read();
   const { workers: _workers, secrets: named = [], ...settings } = current.settings;
-  const app = {
-    root: withSlashes(path.relative(folder, root)),
-    ...settings,
-    start: startCommandOf(settings, root),
-  };
+  const app = { root: withSlashes(path.relative(folder, root)), ...settings };
   const files: SuiteFiles = new Map<string, string | Buffer>([
     ...fixedFiles(),
     ['app.json', toFileText(app)],

@@ -7,15 +7,20 @@ import { toFileText } from '../files/project-files';
 
 const SUITE = import.meta.glob<string>('./suite/**', { query: '?raw', import: 'default', eager: true });
 /** Relevo's own code, which the suite borrows so as to start, wait and judge alike. It imports nothing else of Relevo's. */
-const BORROWED = import.meta.glob<string>(['../../**/portable/**', '!**/*.test.ts'], {
-  query: '?raw',
-  import: 'default',
-  eager: true,
-});
+const BORROWED = import.meta.glob<string>(
+  ['../../**/portable/**', '../../../shared/loopback.ts', '!**/*.test.ts'],
+  {
+    query: '?raw',
+    import: 'default',
+    eager: true,
+  },
+);
+
+const MAIL_PACKAGES = ['html-to-text', 'mailparser', 'smtp-server'];
 
 /** The borrowed files all land in one folder. */
 const withBorrowedFrom = (folder: string, code: string): string =>
-  code.replaceAll(/from '\.[\w./-]*\/portable\//g, `from '${folder}/`);
+  code.replaceAll(/from '(\.[\w./-]*\/portable|#shared)\//g, `from '${folder}/`);
 
 const versionOf = (name: string): string =>
   (createRequire(import.meta.url)(`${name}/package.json`) as { version: string }).version;
@@ -28,6 +33,7 @@ export function fixedFiles(): [string, string][] {
     devDependencies: {
       '@playwright/test': `^${versionOf('playwright-core')}`,
       'axe-core': versionOf('axe-core'),
+      ...Object.fromEntries(MAIL_PACKAGES.map((name) => [name, versionOf(name)])),
     },
   };
   return [

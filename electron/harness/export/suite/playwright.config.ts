@@ -2,6 +2,7 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: 'tests',
+  globalSetup: './support/start-app.ts',
   snapshotPathTemplate: 'baselines/{arg}-{platform}{ext}',
   updateSnapshots: 'none',
   // The tests share one app and its data, so they run one at a time. --shard gives each machine an app of its own.
@@ -19,16 +20,7 @@ export default defineConfig({
     actionTimeout: 5000,
     navigationTimeout: 60_000,
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: process.env.CHROMIUM_PATH },
-  },
-  webServer: {
-    command: 'node support/start-app.mjs',
-    // Playwright puts the named groups into the tests' environment.
-    wait: {
-      stdout:
-        /Ready: url=(?<RELEVO_APP_URL>\S*) ports=(?<PORT>\d+),(?<PORT_2>\d+) data=(?<RELEVO_DATA_DIR>.+)\n/,
-    },
-    timeout: 900_000,
-    gracefulShutdown: { signal: 'SIGTERM', timeout: 5000 },
+    // The flag waives certificates on loopback only, where `ignoreHTTPSErrors` would waive them everywhere.
+    launchOptions: { executablePath: process.env.CHROMIUM_PATH, args: ['--allow-insecure-localhost'] },
   },
 });

@@ -5,7 +5,7 @@ import path from 'node:path';
 const SUITE = path.resolve(import.meta.dirname, '..');
 const SECRET_PREFIX = 'RELEVO_SECRET_';
 
-/** @type {{ root: string, start?: string, url?: string, ready?: string[], reset?: string, services?: string, ignore_errors?: string[], pages?: boolean }} */
+/** @type {{ root: string, start?: string, url?: string, ready?: string[], reset?: string, services?: string, ignore_errors?: string[], pages?: boolean, start_timeout_seconds?: number }} */
 export const settings = JSON.parse(fs.readFileSync(path.join(SUITE, 'app.json'), 'utf8'));
 
 export const root = path.resolve(SUITE, process.env.RELEVO_PROJECT ?? settings.root);
@@ -14,7 +14,7 @@ export const root = path.resolve(SUITE, process.env.RELEVO_PROJECT ?? settings.r
 export const secrets = Object.fromEntries(
   Object.keys(process.env)
     .filter((name) => name.startsWith(SECRET_PREFIX))
-    .map((name) => [name.replace(SECRET_PREFIX, ''), process.env[name]]),
+    .map((name) => [name.replace(SECRET_PREFIX, ''), process.env[name] ?? '']),
 );
 
 /** @param {string} name */

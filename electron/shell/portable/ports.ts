@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
-import { outputOf, windowsProgram } from './process-table';
+import { outputOf, type SystemProcess, windowsProgram } from './process-table';
 
-export interface Listener {
+interface Listener {
   pid: number;
   port: number;
 }
@@ -48,8 +48,21 @@ async function windowsListeners(): Promise<Listener[]> {
 }
 
 /** The TCP ports on which these processes listen. */
-export async function listenersAmong(pids: number[]): Promise<Listener[]> {
+async function listenersAmong(pids: number[]): Promise<Listener[]> {
   if (process.platform === 'linux') return linuxListeners(pids);
   const all = await (process.platform === 'darwin' ? macListeners() : windowsListeners());
   return all.filter(({ pid }) => pids.includes(pid));
+}
+
+/** The ports on which any of these processes listens. */
+export async function portsOf(processes: SystemProcess[]): Promise<number[]> {
+  const listeners = await listenersAmong(processes.map(({ pid }) => pid));
+  return [...new Set(listeners.map(({ port }) => port))];
+}
+
+/** Those of `processes` that listen, on `port` if it is given. */
+export async function listeningAmong(processes: SystemProcess[], port?: number): Promise<SystemProcess[]> {
+  const all = await listenersAmong(processes.map(({ pid }) => pid));
+  const listeners = all.filter((each) => port === undefined || each.port === port);
+  return processes.filter(({ pid }) => listeners.some((listener) => listener.pid === pid));
 }
