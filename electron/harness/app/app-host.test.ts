@@ -116,6 +116,14 @@ describe('starting the app', () => {
     expect(await host.main.listeningPorts()).toHaveLength(2);
   });
 
+  it('finds a server that speaks only TLS and prints nothing', async () => {
+    const { host, ensure } =
+      open(`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=dev -keyout key -out cert
+      exec openssl s_server -quiet -www -key key -cert cert -accept 127.0.0.1:$PORT`);
+    await ensure();
+    expect(host.main.url).toBe(`https://localhost:${host.main.ports.PORT}/`);
+  });
+
   it.each([
     [undefined, /There is no init\.sh/],
     ['echo "no such table: notes"; exit 3', /exited with code 3[^]*no such table/],
@@ -123,6 +131,14 @@ describe('starting the app', () => {
   ])('says why `%s` gives no app', async (init, message) => {
     await expect(open(init).ensure()).rejects.toThrow(message);
   });
+
+  it.runIf(confinesCommands && process.platform === 'linux')(
+    'says that the sandbox refuses Unix sockets',
+    async () => {
+      const { ensure } = open(`node -e "require('net').createServer().listen('$RELEVO_DATA_DIR/pipe')"`);
+      await expect(ensure()).rejects.toThrow('The sandbox refuses Unix sockets');
+    },
+  );
 
   it('needs no server, and no script, for a project with no pages', async () => {
     const { project, host, ensure } = open(undefined);

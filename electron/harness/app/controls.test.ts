@@ -23,7 +23,7 @@ clearTimeout(setTimeout(() => fired.push('cleared'), HOUR));
 sleep(3 * HOUR).then(() => fired.push('slept 3h'));
 (async () => { for await (const _ of every(20 * HOUR)) fired.push('every 20h'); })();
 const routes = {
-  '/': () => ({ run, now: now(), date: +new Date(), fired: fired.splice(0), title: process.title }),
+  '/': () => ({ run, now: now(), date: +new Date(), fired: fired.splice(0), title: process.title, hours: Math.floor(performance.now() / HOUR) }),
   '/note': (text) => (fs.appendFileSync(notes, text), fs.readFileSync(notes, 'utf8')),
   '/refresh': () => void expiry.refresh(),
   '/push': () => streams.forEach((stream) => stream.end('data: still open')),
@@ -65,7 +65,7 @@ describe('the clock of a Node server', () => {
     expect(await daysAhead()).toEqual([1, 1]);
     expect(await firedAt(31)).toEqual(['every 5h', '30h']);
     expect(await firedAt(-72)).toEqual([]);
-    expect(await daysAhead()).toEqual([-3, -3]);
+    expect([await daysAhead(), (await ask()).hours]).toEqual([[-3, -3], 31]);
     await ask('/push');
     expect(await stream.text()).toBe('data: still open');
   });

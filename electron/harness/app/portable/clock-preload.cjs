@@ -49,7 +49,9 @@ function shiftDate() {
 /** Caches measure their entries' age with this. */
 function shiftPerformance() {
   const realPerformanceNow = performance.now.bind(performance);
-  performance.now = () => realPerformanceNow() + skippedMs;
+  const value = () => realPerformanceNow() + skippedMs;
+  // Node 18 refuses an assignment.
+  Object.defineProperty(performance, 'now', { value, writable: true, configurable: true });
 }
 
 function prune() {

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback } from '#shared/loopback';
 import { listeningAmong, portsOf } from '../../../shell/portable/ports';
-import { systemProcesses } from '../../../shell/portable/process-table';
+import { systemProcesses, treesOf } from '../../../shell/portable/process-table';
 import { Activity } from './activity';
 import {
   isTaken,
@@ -20,9 +20,15 @@ import { type Answer, probe } from './probe';
 const POLL_MS = 100;
 /** How long the output must rest before Relevo guesses, for want of a printed address or a proper page. */
 const GUESS_AFTER_MS = 3000;
+/** The same for a printed address, when no other process of the app could still be starting a server. */
+const LONE_SERVER_AFTER_MS = 500;
 const SAMPLES_PER_LIMIT = 10;
 /** A longer delay would overflow a timer. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const REFUSED_UNIX_SOCKET = /listen EPERM: operation not permitted \//;
+const UNIX_SOCKET_ADVICE =
+  ' The sandbox refuses Unix sockets. Use a TCP port, and `node --import tsx FILE` in place of `tsx FILE`.';
 
 export interface StartLimits {
   /** How long a start may be idle before Relevo stops waiting for a further server. */
@@ -256,17 +262,28 @@ export class Startup {
     let fallback: URL | undefined;
     for (const candidate of this.#candidates()) {
       const { url, answer } = await this.#probeEitherScheme(candidate);
-      const isCertain =
-        url.port === ports.PORT ||
-        this.#exitCode === 0 ||
-        this.#isAsBefore(url) ||
-        this.#restedFor(GUESS_AFTER_MS);
-      if (answer === 'page') return isCertain ? { url } : undefined;
+      if (answer === 'page') return (await this.#isFrontPage(url)) ? { url } : undefined;
       if (answer !== 'none') fallback ??= url;
     }
     const hasWaited =
       fallback?.port === ports.PORT ? this.#restedFor(GUESS_AFTER_MS) : this.#isTooLateForMore();
     return fallback && hasWaited ? { url: fallback } : undefined;
+  }
+
+  async #isFrontPage(url: URL): Promise<boolean> {
+    if (url.port === this.#options.ports.PORT || this.#exitCode === 0 || this.#isAsBefore(url)) return true;
+    if (this.#restedFor(GUESS_AFTER_MS)) return true;
+    return this.#restedFor(LONE_SERVER_AFTER_MS) && (await this.#runsOnlyServers());
+  }
+
+  /** As with `npm run dev` for Vite: each process is a server, or launched one, or is a helper of one. */
+  async #runsOnlyServers(): Promise<boolean> {
+    const members = this.#options.script.membersAmong(await systemProcesses());
+    const servers = await listeningAmong(members);
+    const serving = treesOf(members, (each) => servers.includes(each));
+    return members.every((member) =>
+      treesOf(members, (each) => each === member).some((each) => serving.includes(each)),
+    );
   }
 
   /** A server that speaks only TLS may not have printed its address. */
@@ -294,6 +311,7 @@ export class Startup {
 
   #broken(cause: string): AppFailure {
     const { command } = this.#options.script;
-    return new AppFailure('broken', `The app did not start: \`${command}\` ${cause}`, this.#output);
+    const advice = REFUSED_UNIX_SOCKET.test(this.#output) ? UNIX_SOCKET_ADVICE : '';
+    return new AppFailure('broken', `The app did not start: \`${command}\` ${cause}${advice}`, this.#output);
   }
 }

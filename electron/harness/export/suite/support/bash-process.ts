@@ -46,9 +46,10 @@ export class BashProcess implements AppProcess {
         this.#output = (this.#output + text).slice(-MAX_OUTPUT_CHARACTERS);
       });
     }
-    // If Playwright is killed, this one's input ends, and it kills the command's process group.
+    // If Playwright is killed, this one's input ends, and it kills the process group and, on Linux, the daemons.
     if (HAS_GROUPS && this.#child.pid) {
-      const script = `read -r; kill -KILL -- -${this.#child.pid}`;
+      const marked = `grep -lsF ${MARK_VARIABLE}=${this.#mark} /proc/[0-9]*/environ | cut -d/ -f3`;
+      const script = `read -r; kill -KILL -- -${this.#child.pid} $(${marked})`;
       this.#watchdog = spawn('bash', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
     }
     this.exited = this.#waitForExit();
