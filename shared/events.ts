@@ -3,6 +3,7 @@
 import type { Spend } from './models';
 import type { Decision, Preview } from './permissions';
 import type { Frame } from './steps';
+import type { SuiteFinding } from './suite';
 
 export interface ToolSpec {
   name: string;
@@ -127,6 +128,8 @@ export type SessionEvent =
    * `isUndo` marks such an undoing.
    */
   | { type: 'rewound'; toSeq: number; filesBefore?: string; filesAfter?: string; isUndo?: boolean }
+  /** What the project's own tests say of the turn's work. The model does not see it. */
+  | ({ type: 'suite' } & SuiteFinding)
   | ({ type: 'turn_ended' } & TurnOutcome);
 
 export type LoggedEvent = SessionEvent & { seq: number; at: number };
@@ -136,6 +139,7 @@ export type Activity =
   | { kind: 'idle' }
   | { kind: 'thinking' }
   | { kind: 'tools' }
+  | { kind: 'testing' }
   | { kind: 'compacting' }
   | { kind: 'retrying'; cause: string; attempt: number; atMs: number };
 

@@ -12,6 +12,7 @@ export interface CommandResult {
   /** The file that holds a long run's report. */
   report?: string;
   features?: { passing: number; total: number };
+  suite?: { passed: boolean; failedTests: string[] };
 }
 
 export interface CommandContext {

@@ -36,6 +36,10 @@ export function printSessions(sessions: Sessions, output: Output): Disposable {
       output.line(`  ✗ ${firstLine(event.text)}`, 'red');
     } else if (event.type === 'user_message' && event.author === 'relevo' && session === answered) {
       output.line(event.text.split('\n').filter(Boolean).slice(0, REMINDER_LINES).join('\n'), 'yellow');
+    } else if (event.type === 'suite' && event.status !== 'broken') {
+      output.line(event.text, event.status === 'passed' ? 'green' : 'yellow');
+    } else if (event.type === 'activity' && event.activity.kind === 'testing') {
+      output.line("Running the project's tests…", 'dim');
     } else if (event.type === 'child_started') {
       children.add(event.session);
     } else if (event.type === 'activity' && event.activity.kind === 'compacting') {

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { errorMessage } from '#shared/error-message';
 import { FEATURE_LIST_FILE } from '#shared/features';
+import { describeSuite, type SuiteResult, summarizeSuite } from '#shared/suite';
 import { AppFailure } from '../harness/app/app-failure';
 import { verdictOf } from '../harness/checks/check-runner';
 import { describeFailure, describeGroups, groupFailures } from '../harness/checks/failure-groups';
-import { junitReport } from '../harness/checks/junit';
+import { junitReport, type TestCase } from '../harness/checks/junit';
 import type { FeatureEntry } from '../harness/features/entries';
 import type { Outcome } from '../harness/features/feature-book';
 import type { Proof } from '../harness/proof';
@@ -36,7 +37,8 @@ function parseShard(text: string): Shard {
 /** Dealt out in turn, so that neighbours, which tend to be equally slow, are spread. */
 function entriesOfShard(proof: Proof, { index, count }: Shard): FeatureEntry[] {
   const entries = proof.features.entries();
-  if (entries.length > 0) return entries.filter(({ number }) => (number - 1) % count === index - 1);
+  if (entries.length > 0 || proof.suite.command)
+    return entries.filter(({ number }) => (number - 1) % count === index - 1);
   const cause = proof.features.hasList
     ? `${FEATURE_LIST_FILE} is empty`
     : `This folder has no ${FEATURE_LIST_FILE}`;
@@ -99,7 +101,29 @@ async function judge(
   return { outcomes: entries.flatMap(({ key }) => outcomes.get(key) ?? []), causes };
 }
 
-function writeJunit(file: string, suite: string, outcomes: Outcome[]): void {
+/** The first shard runs the whole suite, so that all the shards together run it once. */
+async function runSuite(
+  proof: Proof,
+  shard: Shard,
+  { output, signal }: CommandContext,
+): Promise<SuiteResult | undefined> {
+  const { command } = proof.suite;
+  if (!command || shard.index !== 1) return undefined;
+  output.line(`Running the project's tests: ${command}`, 'dim');
+  const result = await proof.suite.run(command, signal, { keepsApp: false });
+  const { failure, failedTests, durationMs } = result;
+  const status = failure ? 'failed' : 'passed';
+  output.json({ type: 'suite', status, text: describeSuite(result), command, durationMs, failedTests });
+  return result;
+}
+
+function caseOfSuite(result: SuiteResult): TestCase {
+  const { command, durationMs, failure, failedTests, output } = result;
+  const detail = failedTests.length > 0 ? `\n\n${output}` : '';
+  return { name: command, group: 'suite', durationMs, failure: failure && describeSuite(result) + detail };
+}
+
+function writeJunit(file: string, name: string, outcomes: Outcome[], suite?: SuiteResult): void {
   const cases = outcomes.map(({ entry, verdict: { durationMs, failure, flake } }) => ({
     name: entry.description,
     group: entry.category || 'features',
@@ -109,7 +133,7 @@ function writeJunit(file: string, suite: string, outcomes: Outcome[]): void {
   }));
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, junitReport(suite, cases));
+    fs.writeFileSync(file, junitReport(name, suite ? [...cases, caseOfSuite(suite)] : cases));
   } catch (cause) {
     throw new SetupError(`The JUnit file cannot be written: ${errorMessage(cause)}`, { cause });
   }
@@ -131,23 +155,36 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   if (junit) writeJunit(junit, name, []);
 
   const { outcomes, causes } = await judge(proof, entries, context);
-  if (junit) writeJunit(junit, name, outcomes);
+  const tests = await runSuite(proof, shard, context);
+  if (junit) writeJunit(junit, name, outcomes, tests);
   const features = {
     passing: outcomes.filter(({ verdict }) => !verdict.failure).length,
     total: entries.length,
   };
-  const summary = `${features.passing} of ${features.total} features pass${flags.shard ? ` in shard ${shard.index}/${shard.count}` : ''}.`;
-  if (features.passing < features.total) {
-    return { status: 'failed', text: [...causes, summary].filter(Boolean).join('\n\n'), features };
+  const count = `${features.passing} of ${features.total} features pass${flags.shard ? ` in shard ${shard.index}/${shard.count}` : ''}.`;
+  const summary = [(!tests || features.total > 0) && count, tests && summarizeSuite(tests)]
+    .filter(Boolean)
+    .join(' ');
+  const suite = tests && { passed: !tests.failure, failedTests: tests.failedTests };
+  if (features.passing < features.total || tests?.failure) {
+    const ofSuite = tests?.failure && `The end of the tests' output:\n${tests.output}`;
+    return {
+      status: 'failed',
+      text: [...causes, ofSuite, summary].filter(Boolean).join('\n\n'),
+      features,
+      suite,
+    };
   }
   output.line(summary, 'bold');
-  return { status: 'done', text: summary, features };
+  return { status: 'done', text: summary, features, suite };
 }
 
 export function addVerifyCommand(program: Command, perform: Perform): void {
   program
     .command('verify')
-    .description('replay every saved check, with no model and no change to the project')
+    .description(
+      'replay every saved check and run the project’s tests, with no model and no change to the project',
+    )
     .argument('<folder>', 'the project')
     .option('--junit <file>', 'also write a JUnit XML report')
     .option('--shard <i/n>', 'take only every nth feature, starting with the ith', parseShard)

@@ -23,6 +23,9 @@ import { Reviewer } from './review/reviewer';
 import { EvidenceStore } from './state/evidence-store';
 import { Ledger } from './state/ledger';
 import { Phase } from './state/phase';
+import { Suite } from './suite/suite';
+import { SuiteRunner } from './suite/suite-runner';
+import { SuiteStore } from './suite/suite-store';
 import type { ToolParts } from './tools/parts';
 
 export interface ProofOptions {
@@ -33,7 +36,7 @@ export interface ProofOptions {
   checkpoints: Checkpoints;
   shell: Shell;
   browser: ProjectBrowser;
-  permissions: Pick<Permissions, 'confinesCommands'>;
+  permissions: Pick<Permissions, 'confinesCommands' | 'authorize'>;
   vault: SecretStore;
   pictures: PictureStore;
   children: Children;
@@ -43,7 +46,7 @@ export interface ProofOptions {
 }
 
 export type ProofParts = ToolParts &
-  ProofOptions & { trees: Trees; evidence: EvidenceStore; displaced: DisplacedStore };
+  ProofOptions & { trees: Trees; evidence: EvidenceStore; displaced: DisplacedStore; suite: Suite };
 
 /** Builds the parts from the bottom up: what is stored, the running app, replays, and judgement. */
 export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): ProofParts {
@@ -78,5 +81,6 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     runner: new CheckRunner(app),
     reviewer: new Reviewer(options.children, reviewerTools),
   };
-  return { ...replays, replayer: new Replayer(replays), prover: new Prover(replays) };
+  const suite = new Suite({ ...replays, runner: new SuiteRunner(replays), store: new SuiteStore(folder) });
+  return { ...replays, suite, replayer: new Replayer(replays), prover: new Prover(replays) };
 }

@@ -4,6 +4,7 @@ import { FEATURE_LIST_FILE, type Waiting } from '#shared/features';
 import type { ExportedSuite } from '#shared/ipc/export';
 import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
+import type { GatedTurn, TurnGate } from '../sessions/services';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 import { type BrowsedApp, browserTool } from '../tools/browser';
@@ -24,6 +25,8 @@ import { OutsiderWatch } from './files/outsider-watch';
 import { CHECKS_FOLDER, SETTINGS_FILE } from './files/project-files';
 import { VisualQa } from './qa/visual-qa';
 import type { Phase } from './state/phase';
+import type { Suite } from './suite/suite';
+import { SuiteGate } from './suite/suite-gate';
 import { addFeaturesTool } from './tools/add-features';
 import { configureAppTool } from './tools/configure-app';
 import { listFeaturesTool } from './tools/list-features';
@@ -55,6 +58,7 @@ export class Proof implements AsyncDisposable {
   readonly baselines: Baselines;
   readonly secrets: Secrets;
   readonly phase: Phase;
+  readonly suite: Suite;
   readonly visual: VisualQa;
   readonly app: BrowsedApp;
   readonly #parts: ProofParts;
@@ -78,10 +82,12 @@ export class Proof implements AsyncDisposable {
     this.baselines = parts.baselines;
     this.secrets = parts.secrets;
     this.phase = parts.phase;
+    this.suite = parts.suite;
     this.warned = parts.stage.warned;
     this.blocked = parts.stage.blocked;
     this.#listeners.use(parts.ledger.changed.on(() => this.changed.emit()));
     this.#listeners.use(parts.files.changed.on(() => this.changed.emit()));
+    this.#listeners.use(parts.suite.changed.on(() => this.changed.emit()));
     this.#listeners.use(checkpoints.restored.on(() => parts.files.accept()));
   }
 
@@ -101,6 +107,16 @@ export class Proof implements AsyncDisposable {
       // An unreadable list must not stop a conversation. The feature tools will name the fault.
       if (!(error instanceof SetupError)) throw error;
     }
+  }
+
+  /** What holds a turn's work to the project's own tests. */
+  gateFor(turn: GatedTurn): TurnGate {
+    const featureTools = this.tools.map(({ name }) => name);
+    return new SuiteGate(
+      { ...this.#parts, featureTools },
+      turn,
+      turn.kind === 'build' && this.phase.run !== undefined,
+    );
   }
 
   /** Undoes whatever `work` does to the list and `.relevo/`. The notice tells the model. */

@@ -196,6 +196,7 @@ export class Project implements AsyncDisposable {
       testerRole: () => this.proof.visual.tester.role,
       offers: () => this.extensions.offers(),
       beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
+      gateFor: (turn) => this.proof.gateFor(turn),
       redact: (text) => this.redact(text),
       warn: (message) => host.warn(message),
     };

@@ -15,7 +15,7 @@ import { unlessAborted } from '../support/abort';
 import { redactValues } from '../support/redact';
 import { Gate, MAX_RESULT_CHARS } from '../tools/gate';
 import { addNotices } from './notices';
-import type { ChildRole, SessionServices } from './services';
+import type { ChildRole, SessionServices, TurnGate } from './services';
 import type { SessionLog } from './session-log';
 import { TurnCheckpoints } from './turn-checkpoints';
 
@@ -43,6 +43,8 @@ export class RunningTurn {
   readonly #child?: ChildRole;
   readonly #meter: Meter;
   readonly #gate: Gate;
+  readonly #turnGate?: TurnGate;
+  #showsTesting = false;
   readonly #record = (event: SessionEvent): void => void this.#log.record(event);
 
   constructor(log: SessionLog, services: SessionServices, limits: TurnLimits, child?: ChildRole) {
@@ -61,6 +63,14 @@ export class RunningTurn {
     });
     this.prompter = this.#makePrompter();
     this.#gate = this.#makeGate();
+    this.#turnGate = child
+      ? undefined
+      : services.gateFor?.({
+          sessionId: log.id,
+          kind: services.store.find(log.id)?.kind,
+          signal: this.signal,
+          showTesting: () => this.#show('testing'),
+        });
   }
 
   get signal(): AbortSignal {
@@ -84,7 +94,7 @@ export class RunningTurn {
   async run(): Promise<TurnOutcome> {
     this.deliverQueue();
     if (!this.#child) await this.#services.beforeTurn(this.#log.id);
-    return runLoop({
+    const outcome = await runLoop({
       signal: this.signal,
       record: this.#record,
       nextReply: () => this.#nextReply(),
@@ -93,6 +103,19 @@ export class RunningTurn {
       hasQueuedMessage: () => this.queue.length > 0,
       isDone: () => this.limits.isDone?.() ?? false,
     });
+    return outcome.status === 'done' && this.queue.length === 0 ? this.#judge(outcome) : outcome;
+  }
+
+  /** A reminder joins the queue, so that the session goes on with the turn. */
+  async #judge(outcome: TurnOutcome): Promise<TurnOutcome> {
+    const { finding, reminder } = (await this.#turnGate?.afterWork()) ?? {};
+    if (!finding) return outcome;
+    const text = this.#services.redact(finding.text);
+    if (finding.status === 'broken' && !reminder) return { status: 'failed', text };
+    this.#record({ type: 'suite', status: finding.status, text });
+    if (reminder)
+      this.queue.push({ author: 'relevo', text: this.#services.redact(reminder), attachments: [] });
+    return outcome;
   }
 
   async #nextReply(): Promise<ModelReply> {
@@ -106,7 +129,7 @@ export class RunningTurn {
   }
 
   async #runCalls(calls: ToolCall[], unreadableIds: string[]): Promise<void> {
-    this.#log.events.emit({ type: 'activity', activity: { kind: 'tools' } });
+    this.#show('tools');
     const share = (this.prompter.windowTokens * RESULTS_SHARE * BYTES_PER_TOKEN) / calls.length;
     const maxChars = Math.floor(Math.min(MAX_RESULT_CHARS, Math.max(MIN_RESULT_CHARS, share)));
     await this.#gate.runAll(calls, { unreadableIds, maxChars });
@@ -114,6 +137,11 @@ export class RunningTurn {
     if (repeats >= (this.limits.maxRepeats ?? DEFAULT_MAX_REPEATS)) {
       throw new Error(`The model made the same call ${repeats} times with the same result.`);
     }
+  }
+
+  #show(kind: 'tools' | 'testing'): void {
+    this.#showsTesting = kind === 'testing';
+    this.#log.events.emit({ type: 'activity', activity: { kind } });
   }
 
   #makePrompter(): Prompter {
@@ -176,11 +204,14 @@ export class RunningTurn {
       },
       decide: (request) =>
         services.permissions.authorize({ ...request, sessionId, signal, child: this.#child?.kind }),
-      changingFiles: (callId, run) =>
-        this.checkpoints.around(callId, () => {
+      changingFiles: async (callId, run, request) => {
+        await this.#turnGate?.beforeChange(request);
+        if (this.#showsTesting) this.#show('tools');
+        return this.checkpoints.around(callId, () => {
           signal.throwIfAborted();
           return run();
-        }),
+        });
+      },
       redact: async (text, { isProgramOutput }) =>
         services.redact(isProgramOutput ? redactValues(text, await services.workspace.secretValues()) : text),
       saveOutput: (callId, text) => services.outputs.save(sessionId, callId, text),

@@ -1,4 +1,7 @@
+import type { SessionSummary } from '#shared/events';
+import type { Access } from '#shared/permissions';
 import type { Settings } from '#shared/settings';
+import type { SuiteFinding } from '#shared/suite';
 import type { SavedOutputs } from '../context/saved-outputs';
 import type { SessionStore } from '../memory/session-store';
 import type { ModelService } from '../model/model';
@@ -23,10 +26,30 @@ export interface SessionServices {
   /** What the user has plugged in, described by topic. The text of a topic with nothing in it is empty. */
   offers?: () => Promise<Record<string, string>>;
   beforeTurn: (sessionId: string) => Promise<void>;
+  gateFor?: (turn: GatedTurn) => TurnGate;
   /** Takes out the API key and the project's secrets. */
   redact: (text: string) => string;
   /** Tells the user of something that went wrong beside the work. */
   warn: (message: string) => void;
+}
+
+export interface GatedTurn {
+  sessionId: string;
+  kind?: SessionSummary['kind'];
+  signal: AbortSignal;
+  showTesting(): void;
+}
+
+export interface TurnRuling {
+  finding?: SuiteFinding;
+  /** With this, the model is told and the turn goes on. */
+  reminder?: string;
+}
+
+/** Judges the work of one turn, which cannot end well without it. */
+export interface TurnGate {
+  beforeChange(call: { tool: string; access: Access[] }): Promise<void>;
+  afterWork(): Promise<TurnRuling>;
 }
 
 /** What makes a session a subagent's or a reviewer's. */

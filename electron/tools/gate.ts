@@ -36,7 +36,11 @@ export interface GateOptions {
     preview?: Preview;
   }) => Promise<Decision>;
   /** Runs a call that may change the project's files. */
-  changingFiles: (callId: string, run: () => Promise<ToolOutput>) => Promise<ToolOutput>;
+  changingFiles: (
+    callId: string,
+    run: () => Promise<ToolOutput>,
+    request: { tool: string; access: Access[] },
+  ) => Promise<ToolOutput>;
   redact: (text: string, options: { isProgramOutput: boolean }) => Promise<string>;
   /** Saves text that is too long for a result, and gives its path. */
   saveOutput: (callId: string, text: string) => string;
@@ -112,7 +116,9 @@ export class Gate {
     if (refusal) return { callId, text: refusal, isError: true };
     try {
       const run = (): Promise<ToolOutput> => prepared.run();
-      const running = prepared.access.some(changesFiles) ? changingFiles(callId, run) : run();
+      const running = prepared.access.some(changesFiles)
+        ? changingFiles(callId, run, { tool: call.name, access: prepared.access })
+        : run();
       return { callId, ...(await this.#untilStopped(running)), isError: false };
     } catch (error) {
       const display = error instanceof ToolFailure ? error.display : undefined;

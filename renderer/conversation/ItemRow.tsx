@@ -11,6 +11,7 @@ import { useFold } from './folds';
 import { LiveTail } from './LiveTail';
 import { MessageRow } from './MessageRow';
 import { PlanCard } from './Plan';
+import { SuiteRow } from './SuiteRow';
 import styles from './Rows.module.css';
 
 const ASIDE_HEIGHT_PX = 320;
@@ -43,6 +44,8 @@ function ItemContent({ item, isNested, ...ref }: ItemRowProps): ReactNode {
       return <Aside {...aside} kind={item.kind} text={item.text} />;
     case 'plan':
       return <PlanCard plan={item.plan} />;
+    case 'suite':
+      return <SuiteRow finding={item} />;
     case 'ending':
       return <EndingRow {...ref} ending={item} canContinue={!isNested} />;
     case 'call':

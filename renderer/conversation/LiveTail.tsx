@@ -11,7 +11,12 @@ import { Button, Markdown, Notice, Spinner } from '../ui';
 import styles from './Rows.module.css';
 
 const SECOND_MS = 1000;
-const LABELS = { thinking: 'Thinking', tools: 'Working', compacting: 'Compacting the context' };
+const LABELS = {
+  thinking: 'Thinking',
+  tools: 'Working',
+  testing: 'Running the project’s tests',
+  compacting: 'Compacting the context',
+};
 
 /** The end of a running conversation: the reply as it streams in, and what is being waited for. */
 export function LiveTail(ref: SessionRef): ReactNode {
@@ -20,7 +25,7 @@ export function LiveTail(ref: SessionRef): ReactNode {
   const needsUser = useProjectInfo(ref.project)?.status === 'needs_user';
   if (activity.kind === 'idle') return null;
   if (activity.kind === 'retrying') return <Retry key={activity.atMs} {...ref} retry={activity} />;
-  const label = activity.kind === 'tools' && needsUser ? 'Waiting for you' : LABELS[activity.kind];
+  const label = activity.kind !== 'compacting' && needsUser ? 'Waiting for you' : LABELS[activity.kind];
   return (
     <>
       {stream.map((part) => (

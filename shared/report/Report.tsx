@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import { formatCost, formatCount, formatDuration } from '../format';
 import { durationOf, RUN_STATUSES, SESSION_RESULTS, type SessionRecord } from '../long-run';
+import { summarizeSuite } from '../suite';
 import type { ReportedFeature, RunReport } from './report';
 import { RunChart } from './RunChart';
 
@@ -15,9 +16,11 @@ interface ReportProps {
 export function Report({ report, pictureUrl }: ReportProps): ReactNode {
   const { run, counts, proven, troubled, repairs, proposed, missingSecrets } = report;
   const declined = new Set(run.sessions.flatMap((session) => session.declined));
+  const tests = report.suite?.latest;
   const figures = {
     Proven: `${counts.passing} of ${counts.total}`,
     Parked: counts.parked,
+    ...(report.suite && { Tests: tests ? (tests.failure ? 'Fail' : 'Pass') : 'Not run' }),
     Cost: formatCost(run.costUsd),
     Time: formatDuration(run.activeMs),
     Sessions: run.sessions.length,
@@ -41,6 +44,8 @@ export function Report({ report, pictureUrl }: ReportProps): ReactNode {
         {[
           ...troubled.map((feature) => <Feature key={feature.number} {...feature} />),
           ...[
+            ...(tests?.failure ? [summarizeSuite(tests)] : []),
+            ...[...new Set(tests?.failedTests)].map((name) => `Failing test: ${name}`),
             ...missingSecrets.map((name) => `The secret ${name} has no value.`),
             ...proposed.map((description) => `Proposed by the agent: ${description}`),
             ...[...declined].map((question) => `Nobody answered: ${question}`),

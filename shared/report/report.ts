@@ -1,6 +1,7 @@
 // The morning report: what a run proved, what it left for the user, and what it cost.
 import type { FeatureCounts, FeatureStatus, Repair } from '../features';
 import type { RunView } from '../long-run';
+import type { SuiteState } from '../suite';
 
 export interface ReportedFeature {
   number: number;
@@ -23,6 +24,7 @@ export interface RunReport {
   proven: ReportedFeature[];
   /** Parked, regressed or flaky. */
   troubled: ReportedFeature[];
+  suite?: SuiteState;
   repairs: Repair[];
   proposed: string[];
   missingSecrets: string[];

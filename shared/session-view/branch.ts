@@ -69,6 +69,9 @@ function apply(draft: Draft, event: LoggedEvent): void {
       return;
     case 'memory_changed':
       return changeMemory(draft, event);
+    case 'suite':
+      draft.items.push({ kind: 'suite', status: event.status, text: event.text, ...placeOf(event) });
+      return;
     case 'turn_ended':
       draft.outcome = { status: event.status, text: event.text };
       if (event.status !== 'done') draft.items.push({ kind: 'ending', ...draft.outcome, ...placeOf(event) });

@@ -11,6 +11,7 @@ import type {
 } from '../events';
 import type { Purpose, Usage } from '../models';
 import type { Decision, Preview } from '../permissions';
+import type { SuiteFinding } from '../suite';
 
 interface Placed {
   /** Unique in the session. */
@@ -45,6 +46,7 @@ export type ConversationItem =
   | CallItem
   | (Placed & { kind: 'text' | 'thinking' | 'notice' | 'compaction'; text: string })
   | (Placed & { kind: 'plan'; plan: PlanItem[] })
+  | (Placed & { kind: 'suite' } & SuiteFinding)
   /** A turn that ended other than with a reply. */
   | (Placed & { kind: 'ending' } & TurnOutcome);
 

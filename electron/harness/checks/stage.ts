@@ -79,6 +79,15 @@ export class Stage {
     });
   }
 
+  /** For the project's own programs, when they need no app and no replay may run beside them. */
+  alone<Value>(stop: AbortSignal, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const signal = AbortSignal.any([stop, this.#closing.signal]);
+    return this.#turns.run(async () => {
+      signal.throwIfAborted();
+      return this.#parts.files.suspect(() => work(signal));
+    });
+  }
+
   stopApp(): Promise<void> {
     return this.#turns.run(() => this.#parts.host.main.stop());
   }

@@ -42,6 +42,7 @@ export function gatherReport({ root, proof }: { root: string; proof: Proof }, ru
     troubled: entries
       .filter(({ status }) => ['parked', 'regressed', 'flaky'].includes(status))
       .map((entry) => ({ ...reported(proof, entry), picture: undefined })),
+    suite: proof.suite.state,
     repairs: proof.features.repairs().filter(({ at }) => at >= run.startedAt),
     proposed: proposed.map(({ description }) => description),
     missingSecrets,

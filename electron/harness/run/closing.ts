@@ -4,6 +4,7 @@ import { formatCount } from '#shared/format';
 import { SESSION_RESULTS, type SessionRecord, sessionRecordSchema } from '#shared/long-run';
 import { describeGroups } from '../checks/failure-groups';
 import type { FeatureEntry } from '../features/entries';
+import { WORK_OF_RUN } from '../suite/suite';
 import { nameOf, shortened } from './assignment';
 import { failuresAmong, inspect } from './inspection';
 import { paragraphs } from './opening';
@@ -117,6 +118,7 @@ export async function closeSession(
     stretch.save();
   }
   await withdrawLostProofs(stretch, open, isSetAside);
+  if (isSetAside) project.proof.suite.revertTo(WORK_OF_RUN);
   const relapse = isSetAside ? await findRelapse(stretch, open) : undefined;
   for (const key of judgement.failed) await features.failAttempt(key, judgement.cause ?? '', open.tasks[key]);
 

@@ -1,7 +1,7 @@
 // The part of a session in which the model works.
 import type { TurnOutcome, UserMessage } from '#shared/events';
 import { Halt } from './halt';
-import { inspect } from './inspection';
+import { inspect, inspectSuite } from './inspection';
 import { spentLimit, turnAllowance } from './limits';
 import { noteSection, paragraphs } from './opening';
 import type { Stretch } from './parts';
@@ -112,8 +112,9 @@ export async function resumeTurn(stretch: Stretch, open: OpenSession): Promise<v
 /** Holds the model to its task until the work is sound or the reminders are used up, and then judges it. */
 export async function seeThrough(stretch: Stretch, open: OpenSession): Promise<Judgement> {
   while (!open.judgement) {
+    const suite = await inspectSuite(stretch);
     const inspection = await inspect(stretch, open.id);
-    const standing = standingOf(open, stretch.project.proof.features.entries(open.id), inspection);
+    const standing = standingOf(open, stretch.project.proof.features.entries(open.id), inspection, suite);
     const broken = standing.regressions.flatMap(({ features }) => features.map((each) => each.description));
     open.caught = [...new Set([...open.caught, ...broken])];
     const reminder = open.turn?.status === 'done' && takeReminder(open, standing);

@@ -1,12 +1,14 @@
 // The run loop: open a session, let the model work, judge the work, close the session, and again.
 import { formatCount } from '#shared/format';
 import type { Ending, SessionRecord } from '#shared/long-run';
+import { summarizeSuite } from '#shared/suite';
+import { WORK_OF_RUN } from '../suite/suite';
 import { assign, type Assignment, INITIALIZER } from './assignment';
 import { closeSession } from './closing';
 import { resumeTurn, seeThrough, takeTurnWithNote } from './conversation';
 import { saveGoal } from './goal';
 import { Halt } from './halt';
-import { inspect, type Inspection } from './inspection';
+import { demandSuiteAllowed, inspect, type Inspection } from './inspection';
 import { sessionLimit } from './limits';
 import { codingOpening, initializerOpening } from './opening';
 import type { RunOptions, Stretch } from './parts';
@@ -30,15 +32,19 @@ function endingOfList({ project: { proof } }: Stretch): Ending {
     proposed > 0
       ? ` The agent proposes ${formatCount(proposed, 'more feature')}, for you to accept or decline.`
       : '';
+  const latest = proof.suite.state?.latest;
+  const tests = latest?.failure
+    ? ` ${summarizeSuite(latest)} No session of this run is known to have caused that.`
+    : '';
   if (total === 0) return { kind: 'blocked', text: 'The feature list is empty. Start a run with a goal.' };
   if (passing === total)
     return {
       kind: 'done',
-      text: `${total === 1 ? 'The one feature is' : `All ${total} features are`} proven.${waiting}`,
+      text: `${total === 1 ? 'The one feature is' : `All ${total} features are`} proven.${tests}${waiting}`,
     };
   return {
     kind: 'parked',
-    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${waiting}`,
+    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${tests}${waiting}`,
   };
 }
 
@@ -54,6 +60,7 @@ async function openSession(
   const broken = tasks.length > 0 ? tasks : entries;
   const suspects = kind === 'mending' ? await suspectsFor(stretch, broken) : [];
   await takeBranch(stretch);
+  if (inspection || run.sessions.length === 0) project.proof.suite.forget(WORK_OF_RUN);
   if (!inspection && run.goal) await saveGoal(project, run.goal);
   for (const { key } of tasks) await features.beginWork(key);
 
@@ -85,6 +92,7 @@ async function openSession(
 async function openNextSession(stretch: Stretch): Promise<OpenSession> {
   const { project, run } = stretch;
   if (!(await mayWorkAlone(project))) throw new Halt('blocked', NEEDS_LEAVE);
+  await demandSuiteAllowed(stretch);
   // Before the app starts, since that may write a lock file or the like, which is no change of the user's.
   await beginWork(stretch);
   const inspection = run.needsInitializer ? undefined : await inspect(stretch);

@@ -1,5 +1,7 @@
+import type { SuiteFinding } from '#shared/suite';
 import { AppFailure } from '../app/app-failure';
 import type { FailureGroup } from '../checks/failure-groups';
+import { WORK_OF_RUN } from '../suite/suite';
 import { Halt } from './halt';
 import type { Stretch } from './parts';
 
@@ -35,6 +37,29 @@ export async function inspect({ project, signal, show }: Stretch, sessionId?: st
     if (error.kind === 'stranger') throw new Halt('blocked', error.message);
     return { fault: error.message, failures: [], unreplayed: new Set() };
   }
+}
+
+/** A run whose work could not be held to the project's tests does not go on. */
+export async function demandSuiteAllowed({ project }: Stretch): Promise<void> {
+  const { command } = project.proof.suite;
+  if (!command || (await project.permissions.wouldAllow('run_command', [{ kind: 'command', command }])))
+    return;
+  throw new Halt(
+    'blocked',
+    `The rules do not let a run use the project's test command, \`${command}\`. Allow it.`,
+  );
+}
+
+/** What the open session has done to the project's tests. A turn that ended well has left their result behind. */
+export async function inspectSuite(stretch: Stretch): Promise<SuiteFinding | undefined> {
+  return stretch.project.proof.suite.judge(WORK_OF_RUN, {
+    signal: stretch.signal,
+    async refusal() {
+      await demandSuiteAllowed(stretch);
+      stretch.show({ text: "Running the project's tests" });
+      return undefined;
+    },
+  });
 }
 
 /** The failures of just those features for which `isWanted` holds. */

@@ -90,6 +90,7 @@ async function situation(stretch: Stretch, entries: FeatureEntry[], inspection: 
   const log = await repository.log(LOG_COMMITS);
   const { files, goals } = savedGoals(project.root);
   const { missingSecrets } = project.proof.waiting();
+  const suite = project.proof.suite.command;
   const notes = recentNotes(project.workspace);
   const allPass = !inspection.fault && inspection.failures.length === 0 && counts.passing > 0;
   return paragraphs(
@@ -99,6 +100,11 @@ async function situation(stretch: Stretch, entries: FeatureEntry[], inspection: 
         `Folder: ${project.root}${run.branch ? `, on the branch ${run.branch}` : ''}`,
         `${describeCounts(counts)}.${allPass ? ' Every proven check passes on the present code.' : ''}`,
         describeApp(inspection),
+        ...(suite
+          ? [
+              `The project's tests run with \`${suite}\`. Work that makes one of them fail is taken out again.`,
+            ]
+          : []),
         ...project.proof.flows().map(describeFlow),
         ...missingSecrets.map((name) => `The secret ${name} has no value yet.`),
       ]),

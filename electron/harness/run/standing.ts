@@ -1,5 +1,6 @@
 // How a session's work stands when the model has ended its turn, and what follows from that.
 import { isPassing } from '#shared/features';
+import type { SuiteFinding } from '#shared/suite';
 import { describeGroups, type FailureGroup } from '../checks/failure-groups';
 import type { FeatureEntry } from '../features/entries';
 import { nameOf, shortened } from './assignment';
@@ -18,6 +19,8 @@ export interface Standing {
   fault?: string;
   /** Features that passed at the opening and fail now. */
   regressions: FailureGroup[];
+  /** How the work has made the project's own tests fail. */
+  brokenSuite?: string;
   /** The session's features that are neither proven nor parked. */
   unproven: FeatureEntry[];
   /** Failures among those, from the replay, but for the ones that a regression shares. */
@@ -49,13 +52,19 @@ export function passedBefore({ before }: OpenSession, key: string): boolean {
   return isPassing(before[key] ?? 'failing');
 }
 
-export function standingOf(open: OpenSession, entries: FeatureEntry[], inspection: Inspection): Standing {
+export function standingOf(
+  open: OpenSession,
+  entries: FeatureEntry[],
+  inspection: Inspection,
+  suite: SuiteFinding | undefined,
+): Standing {
   const tasks = entries.filter(({ key }) => key in open.tasks);
   const regressions = failuresAmong(inspection, (key) => passedBefore(open, key));
   const isTold = ({ failure }: FailureGroup): boolean => regressions.some((told) => told.failure === failure);
   return {
     fault: inspection.fault,
     regressions,
+    brokenSuite: suite?.status === 'broken' ? suite.text : undefined,
     unproven: tasks.filter(({ status }) => !isPassing(status) && status !== 'parked'),
     unmended: failuresAmong(inspection, (key) => key in open.tasks).filter((group) => !isTold(group)),
     provedAny: tasks.some(({ status }) => isPassing(status)),
@@ -63,8 +72,8 @@ export function standingOf(open: OpenSession, entries: FeatureEntry[], inspectio
   };
 }
 
-function describeBreakage({ fault, regressions }: Standing): string | undefined {
-  if (fault || regressions.length === 0) return fault;
+function describeBreakage({ fault, regressions, brokenSuite }: Standing): string | undefined {
+  if (fault || regressions.length === 0) return fault ?? brokenSuite;
   return `These features passed before this session, and fail now:\n\n${describeGroups(regressions)}`;
 }
 
@@ -94,9 +103,13 @@ export function takeReminder(open: OpenSession, standing: Standing): string | un
   return paragraphs('The session cannot close yet.', breakage, breakage && advice, unfinished, REPLY_AGAIN);
 }
 
-function causeOf({ turn, reply }: OpenSession, { fault, regressions, lacksList }: Standing): string {
+function causeOf(
+  { turn, reply }: OpenSession,
+  { fault, regressions, brokenSuite, lacksList }: Standing,
+): string {
   if (fault) return fault;
   if (regressions.length > 0) return `It broke: ${nameOf(regressions.flatMap(({ features }) => features))}`;
+  if (brokenSuite) return brokenSuite;
   if (turn && turn.status !== 'done') return turn.text;
   return lacksList ? 'The model wrote no feature list.' : `No check passed. The model's last word: ${reply}`;
 }

@@ -32,10 +32,12 @@ function withSettings(
 /** Why only the user can agree to this change, if so. */
 function needOfUser(
   changed: (keyof AppSettings)[],
+  before: AppSettings,
   next: AppSettings,
   { phase }: ToolParts,
 ): string | undefined {
   if (changed.includes('services')) return 'The `services` command runs outside the sandbox.';
+  if (changed.includes('suite') && before.suite) return 'This changes the tests that all work must pass.';
   const risksData = changed.includes('reset') && next.reset && !phase.isCreatedByRelevo;
   return risksData
     ? 'The `reset` command would run before every check, and may erase data of yours.'
@@ -67,9 +69,11 @@ export function configureAppTool(parts: ToolParts): Tool {
       const onlyNamesSecrets = isDeepStrictEqual(changed, ['secrets']);
       const needsApproval = changed.length > 0 && !onlyNamesSecrets && !phase.isSettingUp;
       const reason =
-        needOfUser(changed, settings, parts) ??
+        needOfUser(changed, before, settings, parts) ??
         (needsApproval && !parts.reviews() ? 'This changes how the app is started and checked.' : undefined);
-      const commands = onlyNamesSecrets ? [] : replayCommands(settings, root);
+      const commands = onlyNamesSecrets
+        ? []
+        : replayCommands(settings, root, changed.includes('suite') ? settings.suite : undefined);
 
       return {
         access: [
