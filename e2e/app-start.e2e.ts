@@ -132,10 +132,8 @@ test('an exported suite names the limit of a start, and its app ends when Playwr
   await expect(runExportedSuite(out, relevo.env)).rejects.toThrow(/limit of 0\.5 s.*start_timeout_seconds/);
   expect(await processesOf(relevo)).toEqual([]);
 
-  fs.writeFileSync(
-    path.join(out, 'app.json'),
-    JSON.stringify({ root: folder.root, start: 'sleep 601; true' }),
-  );
+  const start = process.platform === 'linux' ? 'setsid sleep 601 & sleep 602' : 'sleep 601; true';
+  fs.writeFileSync(path.join(out, 'app.json'), JSON.stringify({ root: folder.root, start }));
   const cli = path.join(packageFolder('@playwright/test'), 'cli.js');
   const env = { ...relevo.env, TMPDIR: relevo.env.HOME };
   const playwright = spawn(process.execPath, [cli, 'test'], { cwd: out, env, stdio: 'ignore' });

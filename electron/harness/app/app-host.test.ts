@@ -165,7 +165,7 @@ describe('a slow start', () => {
 
   it('fails once it is idle, naming the limit, the setting and its last output', async () => {
     await expect(open('echo "Waiting for the lock"; sleep 600', limits).ensure()).rejects.toThrow(
-      /did no work for the limit of 1\.5 s[^]*"start_timeout_seconds"[^]*Waiting for the lock/,
+      /idle for the limit of 1\.5 s[^]*"start_timeout_seconds"[^]*Waiting for the lock/,
     );
   });
 

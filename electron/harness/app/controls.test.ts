@@ -144,6 +144,15 @@ describe('a restart', () => {
     expect(await daysAhead()).toEqual([0, 0]);
   });
 
+  it('leaves no server behind when it overlaps another, or a stop', async () => {
+    const { server, shell, controls } = await start();
+    const living = () => shell.processes().filter(({ isAlive }) => isAlive);
+    await Promise.all([controls.restart(signal), controls.restart(signal)]);
+    expect([living().length, await server.isUp()]).toEqual([1, true]);
+    await Promise.all([expect(controls.restart(signal)).rejects.toThrow('was stopped'), server.stop()]);
+    expect(living()).toEqual([]);
+  });
+
   it('says why the app does not come back, and the next check finds it running', async () => {
     const { server, controls, ask } = await start();
     await ask('/note?corrupt');

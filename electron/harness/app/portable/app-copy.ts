@@ -33,7 +33,7 @@ export class AppCopy {
   url?: string;
   ports: PortVariables = { PORT: '0', PORT_2: '0' };
   readonly controls: AppControls = {
-    restart: (signal) => this.#restartServers(signal),
+    restart: (signal) => this.#restartInTurn(signal),
     setClockOffset: async (offsetMs) => this.#state?.clock.setOffset(offsetMs),
     mail: () => this.#state?.mailbox.mail ?? [],
   };
@@ -44,6 +44,8 @@ export class AppCopy {
   #script?: AppProcess;
   #listening?: number[];
   #formerUrl?: string;
+  #restarts: Promise<unknown> = Promise.resolve();
+  #stopping = new AbortController();
 
   constructor(parts: AppCopyParts, label: string) {
     this.#parts = parts;
@@ -97,6 +99,9 @@ export class AppCopy {
   }
 
   async stop(): Promise<void> {
+    this.#stopping.abort();
+    await this.#restarts;
+    this.#stopping = new AbortController();
     const [script, state] = [this.#script, this.#state];
     this.#script = this.#listening = this.#state = this.url = undefined;
     await script?.stop();
@@ -127,6 +132,16 @@ export class AppCopy {
       await this.stop();
       throw error;
     }
+  }
+
+  /** A step in the browser tool may overlap another, or a stop, and neither may leave a server behind. */
+  #restartInTurn(signal: AbortSignal): Promise<void> {
+    const stopping = this.#stopping.signal;
+    const restart = this.#restarts.then(() => this.#restartServers(AbortSignal.any([signal, stopping])));
+    this.#restarts = restart.catch(() => undefined);
+    return restart.catch((error: unknown) => {
+      throw stopping.aborted ? new AppFailure('broken', 'The app was stopped while it restarted.') : error;
+    });
   }
 
   async #restartServers(signal: AbortSignal): Promise<void> {

@@ -116,9 +116,7 @@ export class Startup {
       if (ready) return { url: ready.url?.href, listening: this.#owned };
       if (exitCode !== undefined && !script.isAlive) throw this.#broken(`ran, but ${this.#whatIsMissing()}`);
       if (isStuck) {
-        throw this.#overLimit(
-          `printed nothing and did no work for the limit of ${inSeconds(this.#limits.idleMs)}`,
-        );
+        throw this.#overLimit(`was silent and idle for the limit of ${inSeconds(this.#limits.idleMs)}`);
       }
     }
   }
