@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PNG } from 'pngjs';
-import { stepSchema } from '../shared/steps';
+import { ACTIONS } from '../shared/steps';
 import { expectAccessible } from './support/accessibility';
 import { runExportedSuite } from './support/exported-suite';
 import { ADDS, appFiles, click, COUNTER, featureFiles, fill, flowFile, shows } from './support/features';
+import { PASSING as SCENARIOS } from './support/scenario-checks';
 import { expect, test } from './support/test';
 
 const FIXTURE = path.join(import.meta.dirname, 'fixtures/every-step');
@@ -87,11 +88,11 @@ test('the exported suite gives the verdicts of verify, over every kind of step',
     ...Object.entries(PASSING),
     ...Object.entries(FAILING).map(([name, [check]]) => [name, check] as const),
   ];
-  const used = checks.flatMap(([, check]) =>
+  // The steps that reach beyond a page are compared in scenario-steps.e2e.ts.
+  const used = [...checks, ...Object.entries(SCENARIOS)].flatMap(([, check]) =>
     Array.isArray(check) ? check.map(({ action }: any) => action) : [],
   );
-  const kinds = stepSchema.options.map((option) => option.shape.action.value);
-  expect(kinds.filter((kind) => !used.includes(kind))).toEqual(['evaluate']);
+  expect(ACTIONS.filter((kind) => !used.includes(kind))).toEqual(['evaluate']);
 
   const folder = relevo.folder({
     ...Object.fromEntries(

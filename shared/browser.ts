@@ -1,4 +1,5 @@
 // What the window shows of a project's browser.
+import { formatCount, formatSpan } from './format';
 
 export interface Size {
   width: number;
@@ -49,7 +50,32 @@ export interface DialogAnswer {
   silence?: boolean;
 }
 
+/** What steps have made different from one user's ordinary browser. */
+export interface Conditions {
+  user: string;
+  /** In order of first use. */
+  users: string[];
+  offline: boolean;
+  /** The user's touch screen, locale and time zone, in words. */
+  emulated: string[];
+  clockOffsetMs: number;
+  interceptions: number;
+}
+
+/** Empty for an ordinary browser. */
+export function describeConditions(conditions: Conditions): string[] {
+  const { user, users, offline, emulated, clockOffsetMs, interceptions } = conditions;
+  return [
+    users.length > 1 && `user ${user}`,
+    offline && 'offline',
+    clockOffsetMs !== 0 && `clock ${formatSpan(clockOffsetMs)} ${clockOffsetMs > 0 ? 'ahead' : 'behind'}`,
+    interceptions > 0 && formatCount(interceptions, 'intercept rule'),
+    ...emulated,
+  ].flatMap((words) => words || []);
+}
+
 export interface BrowserState {
+  conditions?: Conditions;
   tabs: TabInfo[];
   activeTab?: number;
   dialog?: DialogInfo;

@@ -1,6 +1,6 @@
 // A project's feature list, its checks and settings, and what Relevo knows about each feature.
 import { z } from 'zod';
-import { type Frame, stepsSchema } from './steps';
+import { type Frame, stepsSchema, type StepVersion } from './steps';
 import type { Mismatch } from './visual';
 
 export const FEATURE_LIST_FILE = 'feature_list.json';
@@ -57,8 +57,8 @@ export const checkBodySchema = z.object({
   command: z.string().trim().min(1).optional(),
   setup: z.boolean().optional(),
 });
-/** What a replay runs: steps or a command. */
-export type CheckBody = z.infer<typeof checkBodySchema>;
+/** What a replay runs: steps or a command. With no version, it is new. */
+export type CheckBody = z.infer<typeof checkBodySchema> & { version?: StepVersion };
 
 export const checkSchema = z
   .object({
@@ -66,6 +66,8 @@ export const checkSchema = z
     feature: description,
     id: featureId.optional(),
     author: z.string().optional(),
+    /** Who agreed that a command proves this feature, in a project with pages. */
+    approved_by: z.enum(['reviewer', 'user']).optional(),
     ...checkBodySchema.shape,
   })
   .refine((check) => (check.steps === undefined) !== (check.command === undefined), {
@@ -105,6 +107,8 @@ export interface CheckFailure {
   flow?: string;
   /** Nothing is wrong but screenshots that are new or have changed. */
   isOnlyPictures?: boolean;
+  /** Every step succeeded, but the app threw an exception or answered with a 5xx. */
+  isAppError?: boolean;
   /** The step's place among those of the check and its flows, from 0. */
   index?: number;
 }

@@ -16,3 +16,16 @@ export function formatDuration(ms: number): string {
     ? `${minutes} min ${seconds % 60} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+const SECONDS_IN = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+
+/** A length of time in its two largest units, such as "3 days 2 hours". */
+export function formatSpan(ms: number): string {
+  let rest = Math.round(Math.abs(ms) / 1000);
+  const parts = Object.entries(SECONDS_IN).flatMap(([unit, seconds]) => {
+    const count = Math.floor(rest / seconds);
+    rest %= seconds;
+    return count > 0 ? formatCount(count, unit) : [];
+  });
+  return parts.slice(0, 2).join(' ') || `${Math.round(Math.abs(ms))} ms`;
+}

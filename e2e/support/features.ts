@@ -12,20 +12,21 @@ interface Listed {
   /** Steps or a command. A feature with a check is marked as passing. */
   check?: object[] | string;
   author?: string;
+  version?: number;
   [field: string]: unknown;
 }
 
 export function featureFiles(features: Listed[], settings?: object): Record<string, string> {
-  const list = features.map(({ check, author: _author, ...fields }) => ({
+  const list = features.map(({ check, author: _author, version: _version, ...fields }) => ({
     category: 'functional',
     steps: [],
     passes: Boolean(check),
     ...fields,
   }));
-  const checks = features.flatMap(({ description, check, author }, index) => {
+  const checks = features.flatMap(({ description, check, author, version = 1 }, index) => {
     const body = typeof check === 'string' ? { command: check } : { steps: check };
     return check
-      ? [[`.relevo/checks/${index + 1}.json`, json({ version: 1, feature: description, author, ...body })]]
+      ? [[`.relevo/checks/${index + 1}.json`, json({ version, feature: description, author, ...body })]]
       : [];
   });
   return {
@@ -58,6 +59,6 @@ export const appFiles = (html: string) => ({
 export const COUNTER = '<h1>Counter</h1><p id=n>0</p><button onclick="n.textContent++">Add</button>';
 export const ADDS = [click('Add'), shows('#n', '1')];
 
-export const flowFile = (name: string, steps: object[]) => ({
-  [`.relevo/flows/${name}.json`]: json({ version: 1, steps }),
+export const flowFile = (name: string, steps: object[], version = 1) => ({
+  [`.relevo/flows/${name}.json`]: json({ version, steps }),
 });

@@ -8,10 +8,6 @@ export function originOf(url: string | undefined): string | undefined {
   return origin?.startsWith('http') ? origin : undefined;
 }
 
-export function isLoopback(origin: string): boolean {
-  return /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(origin).hostname);
-}
-
 /** Takes a path to be on `base`, and `localhost:3000` to be http. What cannot be completed is left as it is. */
 export function completeAddress(address: string, base: string | undefined): string {
   const text = address.trim();

@@ -1,12 +1,12 @@
 import type { BrowserLogs, BrowserState, Size } from '#shared/browser';
-import { describeStep } from '#shared/describe-step';
-import type { Step } from '#shared/steps';
+import type { Step, VersionedStep } from '#shared/steps';
 import { Emitter } from '../support/emitter';
 import { type Replay, Replayer, type ReplayOptions } from './replayer';
 import { type CallOptions, type CallResult, SharedPage } from './shared-page';
 import { Stage } from './sharing/stage';
 import { UserControls } from './sharing/user-controls';
 import { replaceRefs } from './steps/refs';
+import { Partitions } from './tabs/partitions';
 import type { VisualResources } from './visual/resources';
 
 export type { Replay, ReplayOptions } from './replayer';
@@ -24,6 +24,7 @@ export class ProjectBrowser {
   readonly stage: Stage;
   readonly user: UserControls;
   readonly #options: ProjectBrowserOptions;
+  readonly #partitions = new Partitions();
   readonly #replayer: Replayer;
   #shared?: SharedPage;
   #lent?: SharedPage;
@@ -31,7 +32,7 @@ export class ProjectBrowser {
 
   constructor(options: ProjectBrowserOptions) {
     this.#options = options;
-    this.#replayer = new Replayer(options);
+    this.#replayer = new Replayer(options, this.#partitions);
     this.stage = new Stage(options.paceMs);
     this.changed = this.stage.changed;
     this.user = new UserControls(() => this.#lent ?? this.#page(), options.pictures);
@@ -59,7 +60,8 @@ export class ProjectBrowser {
       activeTab: tabs?.active?.id,
       dialog: tabs?.dialogs.current,
       viewport: tabs?.viewport,
-      colorScheme: tabs?.colorScheme,
+      colorScheme: tabs?.device.color_scheme,
+      conditions: tabs?.conditions,
       caption,
       replaying: this.#isReplayShown,
       userHasPage: this.#shared?.handover.userHasPage ?? false,
@@ -68,7 +70,7 @@ export class ProjectBrowser {
     };
   }
 
-  run(steps: Step[], call: CallOptions): Promise<CallResult> {
+  run(steps: VersionedStep[], call: CallOptions): Promise<CallResult> {
     return this.#page().run(steps, call);
   }
 
@@ -87,8 +89,8 @@ export class ProjectBrowser {
     return replaceRefs(steps, (ref) => this.#page().lastingTargetOf(ref));
   }
 
-  /** Several may run at once. `use` steps and `{{…}}` are the caller's to expand. */
-  async replay(steps: Step[], options: ReplayOptions): Promise<Replay> {
+  /** Several may run at once. `use` steps are the caller's to expand. */
+  async replay(steps: VersionedStep[], options: ReplayOptions): Promise<Replay> {
     if (!options.watch || this.#options.headless || this.#isReplayShown)
       return this.#replayer.replay(steps, options);
     const { stage } = this;
@@ -97,7 +99,7 @@ export class ProjectBrowser {
       return await this.#replayer.replayWatched(steps, options, (tabs) => {
         stage.present(tabs, { acceptsInput: false });
         return {
-          announce: async (step) => stage.announce(describeStep(step)),
+          announce: async (caption) => stage.announce(caption),
           isWatching: () => stage.isWatched,
           show: (box, signal) => stage.point(box, signal),
         };
@@ -150,7 +152,7 @@ export class ProjectBrowser {
 
   #newPage({ isTemporary }: { isTemporary: boolean }): SharedPage {
     const { stage } = this;
-    const shared = new SharedPage({ ...this.#options, stage, isTemporary });
+    const shared = new SharedPage({ ...this.#options, stage, isTemporary, partitions: this.#partitions });
     shared.tabs.journal.changed.on(() => this.logsChanged.emit());
     shared.tabs.changed.on(() => {
       if (shared.handover.userHasPage && stage.tabs === shared.tabs && stage.caption !== undefined)

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { session } from 'electron';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { BLANK_URL, type ConsoleEntry, describeDialog, describeRequest, DESKTOP_SIZE } from '#shared/browser';
-import type { Frame, Step } from '#shared/steps';
+import { STEPS } from '#shared/step-table';
+import type { Frame, VersionedStep } from '#shared/steps';
 import type { Mismatch } from '#shared/visual';
-import { completeAddress } from './address';
 import { tally } from './reading/report';
-import type { Audience } from './steps/context';
+import type { App, Audience } from './steps/context';
 import { finishNavigation } from './steps/settle';
 import { type RunOutcome, StepRunner } from './steps/step-runner';
 import type { DialogRecord } from './tabs/dialogs';
+import type { Partitions } from './tabs/partitions';
 import { TabSet } from './tabs/tab-set';
 import type { VisualResources } from './visual/resources';
 
@@ -16,10 +19,11 @@ const IDLE_LIMIT_MS = 30_000;
 const CLEAN_LIMIT_MS = 20_000;
 /** A page's process holds on to some megabytes of each document that it has shown. */
 const MAX_REPLAYS_IN_A_TAB = 30;
+/** A verdict must not depend on the screen or the theme of whoever runs it. */
+const NEW_USER = { viewport: DESKTOP_SIZE, device: { color_scheme: 'light' } } as const;
 
 export interface ReplayOptions {
-  /** Undefined for an empty page. */
-  startUrl: string | undefined;
+  app: App;
   signal: AbortSignal;
   resolveFile: (path: string) => string;
   allowsOrigin(origin: string): Promise<boolean>;
@@ -39,14 +43,11 @@ export interface Replay {
   exceptions: string[];
   consoleErrors: string[];
   failedRequests: string[];
+  /** The app's 5xx answers that no step caused or expected. */
+  serverErrors: string[];
+  /** Ways in which the steps broke the rules of a check, which showed only as they ran. */
+  problems: string[];
   mismatches: (Mismatch & { index: number })[];
-}
-
-/** On an empty page there is no app, so a path leads to the empty page again. */
-function withWholeAddress(step: Step, startUrl: string | undefined): Step {
-  if (step.action !== 'goto') return step;
-  if (startUrl === undefined) return URL.canParse(step.url) ? step : { ...step, url: BLANK_URL };
-  return { ...step, url: completeAddress(step.url, startUrl) };
 }
 
 function failureOf({ failure, blockedAt }: RunOutcome, tabs: TabSet): Replay['failure'] {
@@ -66,28 +67,32 @@ export class Replayer {
   /** With the number of replays that each has run. */
   readonly #all = new Map<TabSet, number>();
   readonly #idle: { tabs: TabSet; cleaned: Promise<boolean>; timer: NodeJS.Timeout }[] = [];
-  /** Chromium never frees a partition, so these are used again too. */
-  readonly #sparePartitions: Electron.Session[] = [];
+  readonly #partitions: Partitions;
 
-  constructor(visual: VisualResources) {
+  constructor(visual: VisualResources, partitions: Partitions) {
     this.#visual = visual;
+    this.#partitions = partitions;
   }
 
-  async replay(steps: Step[], options: ReplayOptions): Promise<Replay> {
+  async replay(steps: VersionedStep[], options: ReplayOptions): Promise<Replay> {
     const tabs = await this.#takeIdle();
+    let isReusable = false;
     try {
       const replay = await this.#run(tabs, steps, options);
-      this.#release(tabs);
+      // Only new tabs are certain to hold nothing of another user, a moved clock or a rule.
+      isReusable = steps.every(
+        ({ step }) => STEPS[step.action].claim !== 'condition' && !STEPS[step.action].switchesTab,
+      );
       return replay;
-    } catch (error) {
-      this.#retire(tabs);
-      throw error;
+    } finally {
+      if (isReusable) this.#release(tabs);
+      else this.#retire(tabs);
     }
   }
 
   /** Offscreen tabs cannot be shown, so a watched replay has tabs of its own. */
   async replayWatched(
-    steps: Step[],
+    steps: VersionedStep[],
     options: ReplayOptions,
     show: (tabs: TabSet) => Audience,
   ): Promise<Replay> {
@@ -104,10 +109,18 @@ export class Replayer {
     for (const tabs of this.#all.keys()) this.#retire(tabs);
   }
 
-  async #run(tabs: TabSet, steps: Step[], options: ReplayOptions, audience?: Audience): Promise<Replay> {
-    const { startUrl, signal, resolveFile, timeoutMs: limitMs } = options;
+  async #run(
+    tabs: TabSet,
+    steps: VersionedStep[],
+    options: ReplayOptions,
+    audience?: Audience,
+  ): Promise<Replay> {
+    const { app, signal, resolveFile, timeoutMs: limitMs } = options;
+    tabs.beginScenario(app);
     const runner = new StepRunner({
       tabs,
+      app,
+      newUser: NEW_USER,
       signal,
       resolveFile,
       limitMs,
@@ -118,10 +131,11 @@ export class Replayer {
     const authorize = async (origin: string): Promise<void> => {
       if (!(await options.allowsOrigin(origin))) throw new Error(`A check may not go to ${origin}.`);
     };
-    const start: Step = { action: 'goto', url: startUrl ?? BLANK_URL };
-    const outcome = await tabs.guard.during(authorize, () =>
-      runner.run([start, ...steps].map((step) => withWholeAddress(step, startUrl))),
-    );
+    const start: VersionedStep = {
+      step: { action: 'goto', url: (app.hasPages && app.url) || BLANK_URL },
+      version: 2,
+    };
+    const outcome = await tabs.guard.during(authorize, () => runner.run([start, ...steps]));
 
     const { exceptions, consoleErrors, failedRequests } = tabs.journal.takeNews();
     const withSource = ({ text, source }: ConsoleEntry): string => (source ? `${text} (${source})` : text);
@@ -131,6 +145,8 @@ export class Replayer {
       exceptions: [...new Set(exceptions.map(withSource))],
       consoleErrors: tally(consoleErrors.map(withSource)),
       failedRequests: tally(failedRequests.map(describeRequest)),
+      serverErrors: await tabs.scenario.serverErrors(),
+      problems: tabs.scenario.traffic.problems,
       mismatches: outcome.outputs.flatMap(({ mismatch, index }) =>
         mismatch ? [{ ...mismatch, index: index - 1 }] : [],
       ),
@@ -148,13 +164,18 @@ export class Replayer {
   }
 
   async #create({ offscreen }: { offscreen: boolean }): Promise<TabSet> {
-    const spare = this.#sparePartitions.pop();
-    const tabs = new TabSet({ session: spare ?? session.fromPartition(`replay-${randomUUID()}`), offscreen });
+    const partitions = this.#partitions;
+    const downloadFolder = path.join(os.tmpdir(), `relevo-downloads-${randomUUID()}`);
+    const tabs = new TabSet({
+      session: await partitions.take(),
+      partitions,
+      offscreen,
+      downloadFolder,
+      isCheck: true,
+    });
     this.#all.set(tabs, 0);
-    if (spare) await tabs.clearStorage();
-    tabs.resize(DESKTOP_SIZE);
-    // A verdict must not depend on the theme of whoever runs it.
-    tabs.emulateColorScheme('light');
+    tabs.resize(NEW_USER.viewport);
+    await tabs.emulate(NEW_USER.device);
     return tabs;
   }
 
@@ -176,8 +197,8 @@ export class Replayer {
 
   #retire(tabs: TabSet): void {
     if (!this.#all.delete(tabs)) return;
-    tabs[Symbol.dispose]();
-    this.#sparePartitions.push(tabs.session);
+    tabs.dispose({ wasTaken: true });
+    fs.rmSync(tabs.downloadFolder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -194,7 +215,7 @@ async function clean(tabs: TabSet): Promise<boolean> {
   tab.contents.navigationHistory.clear();
   tabs.resize(DESKTOP_SIZE);
   tabs.dialogs.history = [];
-  tabs.journal.inFlight.clear();
+  tabs.journal.pending.clear();
   tabs.journal.takeNews();
   return tab.url === BLANK_URL && !tabs.dialogs.current;
 }

@@ -1,23 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { session } from 'electron';
-import { describeStep } from '#shared/describe-step';
-import type { Frame, Step, Target } from '#shared/steps';
+import { describeConditions } from '#shared/browser';
+import {
+  adviceOnUnknown,
+  escapeUnknown,
+  mapStrings,
+  namesKeptBy,
+  placeholdersIn,
+} from '#shared/placeholders';
+import type { Frame, Target, VersionedStep } from '#shared/steps';
 import { unlessAborted } from '../support/abort';
 import { Mutex } from '../support/mutex';
+import { newToken, type Scenario } from './portable/scenario';
+import { atMost, ignore } from './portable/time';
 import { PageReader } from './reading/page-reader';
 import { writeReport } from './reading/report';
 import { Handover } from './sharing/handover';
 import { lastingTarget } from './sharing/lasting-target';
 import type { Stage } from './sharing/stage';
-import type { Audience } from './steps/context';
+import type { App, Audience } from './steps/context';
 import { locate } from './steps/locate';
 import { StepRunner } from './steps/step-runner';
 import { CookieJar } from './tabs/cookie-jar';
 import type { AuthorizeOrigin } from './tabs/origin-guard';
+import type { Partitions } from './tabs/partitions';
 import { TabSet } from './tabs/tab-set';
 import type { VisualResources } from './visual/resources';
-import { atMost, ignore } from './waiting';
 
 /** More would crowd the conversation out of the context window. */
 const MAX_PICTURES_PER_CALL = 12;
@@ -26,6 +35,7 @@ const REF_LOOKUP_LIMIT_MS = 5000;
 export interface CallOptions {
   /** A session that has not seen the page is shown all of it. */
   sessionId: string;
+  app: App;
   signal: AbortSignal;
   resolveFile: (path: string) => string;
   authorize: AuthorizeOrigin;
@@ -46,6 +56,28 @@ interface SharedPageOptions extends VisualResources {
   /** It begins with empty storage, and keeps nothing. */
   isTemporary: boolean;
   stage: Stage;
+  partitions: Partitions;
+}
+
+/** A page may well be about templates, so outside a check an unknown placeholder is typed as it stands. */
+function withUnknownPlaceholdersAsText(
+  given: VersionedStep[],
+  { kept, unique }: Scenario,
+): { steps: VersionedStep[]; notes: string[] } {
+  const known = new Set(kept.keys());
+  const notes = new Set<string>();
+  const steps = given.map(({ step, version }) => {
+    if (placeholdersIn(step).some(({ kind }) => kind === 'unique'))
+      notes.add(`{{unique}} was ${unique} in this call.`);
+    const plain = mapStrings(step, (text) =>
+      escapeUnknown(text, known, (name) =>
+        notes.add(`It was taken as text, but would fail a check: ${adviceOnUnknown(name, known)}`),
+      ),
+    );
+    for (const name of namesKeptBy(step)) known.add(name);
+    return { step: plain, version };
+  });
+  return { steps, notes: [...notes] };
 }
 
 /** The tabs that the agent and the user both drive. */
@@ -68,7 +100,9 @@ export class SharedPage {
         : session.fromPath(path.join(projectFolder, 'browser-profile'));
     this.tabs = new TabSet({
       session: profile,
+      partitions: options.partitions,
       offscreen: headless,
+      isCheck: false,
       downloadFolder: path.join(projectFolder, 'outputs'),
     });
     if (!isTemporary) this.cookies = new CookieJar(profile, path.join(projectFolder, 'cookies.json'));
@@ -76,7 +110,7 @@ export class SharedPage {
   }
 
   /** Calls from several sessions take turns. */
-  run(steps: Step[], call: CallOptions): Promise<CallResult> {
+  run(steps: VersionedStep[], call: CallOptions): Promise<CallResult> {
     const work = this.#calls.run(() => this.tabs.guard.during(call.authorize, () => this.#run(steps, call)));
     return unlessAborted(work, call.signal);
   }
@@ -99,20 +133,31 @@ export class SharedPage {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.tabs[Symbol.dispose]();
+    this.tabs.dispose({ wasTaken: false });
     await this.cookies?.[Symbol.asyncDispose]();
   }
 
-  async #run(steps: Step[], { sessionId, signal, resolveFile, frames }: CallOptions): Promise<CallResult> {
+  async #run(
+    given: VersionedStep[],
+    { sessionId, app, signal, resolveFile, frames }: CallOptions,
+  ): Promise<CallResult> {
     const { tabs, handover, reader } = this;
     const { pictures, stage } = this.#options;
     signal.throwIfAborted();
     await this.cookies?.loaded;
-    if (sessionId !== this.#lastSessionId) reader.forget();
+    Object.assign(tabs.scenario, { app, unique: newToken() });
+    if (sessionId !== this.#lastSessionId) await this.#beginSession(signal);
     this.#lastSessionId = sessionId;
+    if (tabs.scenario.clockOffsetMs !== 0 && app.controls && !app.hasClockMoved) {
+      await tabs.moveClock({ set: 'now' });
+      tabs.journal.note('The app has started anew, so the clock is back at the real time.');
+    }
+    const { steps, notes } = withUnknownPlaceholdersAsText(given, tabs.scenario);
 
     const runner = new StepRunner({
       tabs,
+      app,
+      newUser: { viewport: tabs.viewport, device: {} },
       signal,
       resolveFile,
       reader,
@@ -123,7 +168,8 @@ export class SharedPage {
     const journalId = tabs.journal.lastId;
     const outcome = await runner.run(steps).finally(() => stage.tabs === tabs && stage.announce(undefined));
     const report = writeReport({
-      steps,
+      steps: given.map(({ step }) => step),
+      notes,
       outcome,
       tabs,
       reader,
@@ -141,6 +187,17 @@ export class SharedPage {
     };
   }
 
+  /** What another session set up would mislead this one. */
+  async #beginSession(signal: AbortSignal): Promise<void> {
+    const { tabs } = this;
+    this.reader.forget();
+    const left = describeConditions(tabs.conditions);
+    if (left.length === 0) return;
+    await this.handover.waitForTurn(signal);
+    await tabs.resetConditions();
+    tabs.journal.note(`What another session left in force has ended: ${left.join(', ')}.`);
+  }
+
   #audience(): Audience {
     const { stage } = this.#options;
     const isOnStage = (): boolean => stage.tabs === this.tabs;
@@ -151,8 +208,8 @@ export class SharedPage {
     };
     return {
       isWatching: () => isOnStage() && stage.isWatched,
-      announce: (step, signal) => {
-        caption = describeStep(this.reader.named(step));
+      announce: (text, signal) => {
+        caption = text;
         return takeTurn(signal);
       },
       show: async (box, signal) => {

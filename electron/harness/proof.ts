@@ -183,7 +183,7 @@ export class Proof implements AsyncDisposable {
 
   flows(): { name: string; steps: Step[] }[] {
     const files = this.#parts.files.read();
-    return files.flowNames.map((name) => ({ name, steps: files.flow(name) ?? [] }));
+    return files.flowNames.map((name) => ({ name, steps: files.savedFlow(name)?.steps ?? [] }));
   }
 
   waiting(): Waiting {

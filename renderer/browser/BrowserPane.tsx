@@ -3,6 +3,7 @@ import { RecordButton } from '../recorder/RecordButton';
 import { RecordingBar } from '../recorder/RecordingBar';
 import { useFollowed } from '../state/followed';
 import { BrowserToolbar } from './BrowserToolbar';
+import { ConditionsBar } from './ConditionsBar';
 import { PageSlot } from './PageSlot';
 import { StatusBar } from './StatusBar';
 import { TabStrip } from './TabStrip';
@@ -15,6 +16,7 @@ export function BrowserPane({ project }: { project: string }): ReactNode {
   const view = { project, state, tab: state.tabs.find(({ id }) => id === state.activeTab) };
   return (
     <div className={styles.pane} data-browser-pane>
+      <ConditionsBar {...view} />
       {state.tabs.length > 1 && <TabStrip {...view} />}
       <BrowserToolbar {...view}>
         <RecordButton project={project} phase={recorder?.phase ?? 'idle'} />

@@ -46,6 +46,9 @@ export function Filmstrip({ frames, firstNumber = 1 }: FilmstripProps): ReactNod
         <span className="truncate" title={frame.caption}>
           <VisibleText text={frame.caption} />
         </span>
+        {frame.conditions?.map((words) => (
+          <Badge key={words}>{words}</Badge>
+        ))}
         {frame.failed && <Badge tone="danger">Failed</Badge>}
       </figcaption>
     </figure>

@@ -28,7 +28,10 @@ const FOR_VIRTUAL_DISPLAY = [{ name: 'xvfb', program: 'Xvfb' }];
  * The exported Playwright suite is run in it.
  * @type {SystemPackage[]}
  */
-const FOR_TESTS = process.env.CHROMIUM_PATH ? [] : [{ name: 'chromium', program: 'chromium' }];
+const FOR_TESTS = [
+  { name: 'openssl', program: 'openssl' },
+  ...(process.env.CHROMIUM_PATH ? [] : [{ name: 'chromium', program: 'chromium' }]),
+];
 
 /** @param {string} program */
 const isOnPath = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;

@@ -37,6 +37,9 @@ export const browserCommands = {
   'browser.cancelPick': command({ project }),
   'browser.resize': command({ project, viewport: size.optional() }),
   'browser.emulate': command({ project, colorScheme: z.enum(['light', 'dark']).optional() }),
+  'browser.showUser': command({ project, name: z.string() }),
+  /** Back to one user who is online, with the real time and no intercept rules. */
+  'browser.resetConditions': command({ project }),
   'browser.openDevTools': command({ project }),
   'browser.clearStorage': command({ project }),
   'browser.logs': command({ project }).returns<BrowserLogs>(),

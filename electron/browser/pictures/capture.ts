@@ -3,8 +3,8 @@ import type { Locator } from 'playwright-core';
 import type { Box, DialogInfo, Size } from '#shared/browser';
 import { MAX_PICTURE_SIDE_PX, type Picture } from '#shared/pictures';
 import { drawDialog } from '../in-page/drawing';
+import { atMost, ignore } from '../portable/time';
 import type { Tab } from '../tabs/tab';
-import { atMost, ignore } from '../waiting';
 import { shrink, toPicture } from './fit-picture';
 import { inScratchPage } from './scratch-page';
 

@@ -1,4 +1,5 @@
 export interface Mail {
+  id: string;
   /** The recipients of the envelope, so blind copies are among them. */
   to: string[];
   subject: string;

@@ -1,17 +1,19 @@
 import {
   BLANK_URL,
+  describeConditions,
   describeConsoleEntry,
   describeDialog,
   describeRequest,
   type DialogInfo,
 } from '#shared/browser';
 import { describeStep } from '#shared/describe-step';
+import { STEPS } from '#shared/step-table';
 import type { Step } from '#shared/steps';
 import { clip } from '../clip';
+import { atMost, ignore } from '../portable/time';
 import type { RunOutcome } from '../steps/step-runner';
 import type { News } from '../tabs/journal';
 import type { TabSet } from '../tabs/tab-set';
-import { atMost, ignore } from '../waiting';
 import type { PageReader } from './page-reader';
 
 const MAX_LINES_OF_A_KIND = 15;
@@ -84,6 +86,8 @@ interface ReportInput {
   tabs: TabSet;
   reader: PageReader;
   userActions: string[];
+  /** What Relevo itself has to say about the steps. */
+  notes: string[];
   /** The journal's last entry before the steps ran. */
   journalId: number;
 }
@@ -95,6 +99,7 @@ export async function writeReport({
   tabs,
   reader,
   userActions,
+  notes,
   journalId,
 }: ReportInput): Promise<string> {
   const { outputs, failure, blockedAt } = outcome;
@@ -115,11 +120,21 @@ export async function writeReport({
     ...(userActions.length > 0
       ? ['Meanwhile the user did this in the page:', ...userActions.map((line) => `- ${line}`)]
       : []),
-    ...describeNews(tabs.journal.takeNews(), /^(goto|reload)$/.test(steps[0]?.action ?? '') ? journalId : 0),
+    ...describeNews(
+      tabs.journal.takeNews(),
+      steps[0] && STEPS[steps[0].action].effect === 'navigates' ? journalId : 0,
+    ),
     ...outputs.map(({ index, text }) => `${name(index)}:\n${text}`),
     ...page,
   ];
-  return [verdict || 'Done.', dialog && adviceOn(dialog), markUntrusted(fromPage.filter(Boolean).join('\n'))]
+  const conditions = describeConditions(tabs.conditions).join(', ');
+  return [
+    verdict || 'Done.',
+    dialog && adviceOn(dialog),
+    conditions && `In force: ${conditions}.`,
+    ...notes,
+    markUntrusted(fromPage.filter(Boolean).join('\n')),
+  ]
     .filter(Boolean)
     .join('\n');
 }

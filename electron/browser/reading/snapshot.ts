@@ -1,7 +1,7 @@
 import type { Locator, Page } from 'playwright-core';
 import { KEPT_REF_ENGINE } from '../in-page/kept-refs';
 import { outlineIfHuge, type Piece } from '../in-page/outline';
-import { atMost, ignore } from '../waiting';
+import { atMost, ignore } from '../portable/time';
 import { type Item, parse } from './snapshot-tree';
 
 const SNAPSHOT_LIMIT_MS = 15_000;

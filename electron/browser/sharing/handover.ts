@@ -1,8 +1,9 @@
 import { Mutex } from '../../support/mutex';
 import type { Observation } from '../in-page/observer';
+import { atMost, ignore } from '../portable/time';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
-import { atMost, ignore, until } from '../waiting';
+import { until } from '../waiting';
 import { throughFrames } from './lasting-target';
 import { type UserAction, UserActions } from './user-actions';
 

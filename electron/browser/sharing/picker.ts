@@ -5,11 +5,11 @@ import type { PictureStore } from '../../storage/picture-store';
 import { clip } from '../clip';
 import { describePicked, type Picked } from '../in-page/picked';
 import { captureElement } from '../pictures/capture';
+import { ignore } from '../portable/time';
 import { markUntrusted } from '../reading/report';
 import { locate } from '../steps/locate';
 import { NEW_TARGET_FINDER } from '../tabs/page-scripts';
 import type { Tab } from '../tabs/tab';
-import { ignore } from '../waiting';
 import { lastingTarget, throughFrames } from './lasting-target';
 
 const MAX_HTML_CHARS = 3000;

@@ -1,7 +1,7 @@
 import { type BaseWindow, type MouseInputEvent, WebContentsView } from 'electron';
 import type { Box } from '#shared/browser';
 import { drawPointer, type PointerScene } from '../in-page/pointer';
-import { ignore } from '../waiting';
+import { ignore } from '../portable/time';
 import html from './pointer.html?raw';
 
 /** A clear view over the page, for the pointer and the outline. The page knows nothing of it. */

@@ -86,8 +86,25 @@ export class UserControls {
     this.#tell(`set the page to ${size}`).resize(viewport);
   }
 
-  emulateColorScheme(scheme: ColorScheme | undefined): void {
-    this.#tell(`set the colour scheme to ${scheme ?? "the system's"}`).emulateColorScheme(scheme);
+  emulateColorScheme(scheme: ColorScheme | undefined): Promise<void> {
+    return this.#tell(`set the colour scheme to ${scheme ?? "the system's"}`).emulate({
+      color_scheme: scheme,
+    });
+  }
+
+  /** The user is one whom a step has brought in. */
+  async showUser(user: string): Promise<void> {
+    const { tabs, handover } = this.#page();
+    if (user === tabs.user || !tabs.conditions.users.includes(user)) return;
+    handover.takeOver();
+    handover.actions.add({ step: { action: 'as', user } });
+    await tabs.switchUser(user);
+  }
+
+  resetConditions(): Promise<void> {
+    return this.#takeTabs(
+      'went back to one user who is online, with the real time and no intercept rules',
+    ).resetConditions();
   }
 
   async clearStorage(): Promise<void> {

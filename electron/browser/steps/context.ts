@@ -1,35 +1,48 @@
 import type { Locator, Page } from 'playwright-core';
 import type { Box } from '#shared/browser';
 import type { Picture } from '#shared/pictures';
-import type { Step, Target } from '#shared/steps';
+import type { StepVersion, Target } from '#shared/steps';
 import type { Mismatch } from '#shared/visual';
 import type { PictureStore } from '../../storage/picture-store';
+import type { AppUnderTest } from '../portable/scenario';
+import { ACTION_LIMIT_MS, ignore, type Patience } from '../portable/time';
 import type { PageReader } from '../reading/page-reader';
+import type { Profile } from '../tabs/profile';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
 import type { VisualResources } from '../visual/resources';
-import { ignore } from '../waiting';
 import { NoMatch } from './explain';
 import { locate } from './locate';
 
-export const ACTION_LIMIT_MS = 5000;
-export const NAVIGATION_LIMIT_MS = 60_000;
 const LEAST_ACTION_LIMIT_MS = 1000;
 
 /** Somebody who may be following the steps. */
 export interface Audience {
   /** Resolves when the step may begin. */
-  announce(step: Step, signal: AbortSignal): Promise<void>;
+  announce(caption: string, signal: AbortSignal): Promise<void>;
   isWatching(): boolean;
   /** Points at `box` if there is one, and waits long enough to be followed. */
   show(box: Box | undefined, signal: AbortSignal): Promise<void>;
 }
 
+/** The app that steps are run on. */
+export interface App extends AppUnderTest {
+  /** False where the address is an API's, which no tab opens. */
+  hasPages: boolean;
+  /** Whether its servers' clock differs from the real one. A new start sets it back. */
+  hasClockMoved?: boolean;
+  /** Throws for a secret that has no value. */
+  secretOf(name: string): string;
+}
+
 export interface RunOptions {
   tabs: TabSet;
+  app: App;
   signal: AbortSignal;
   resolveFile: (path: string) => string;
   visual: VisualResources;
+  /** What a new user's browser begins with. */
+  newUser: Pick<Profile, 'viewport' | 'device'>;
   /** Where frames go. Without it none are taken. */
   pictures?: PictureStore;
   /** Missing in a replay, where nobody reads the page. */
@@ -48,26 +61,36 @@ export interface StepOutput {
 export class StepContext {
   readonly tabs: TabSet;
   readonly tab: Tab;
+  readonly app: App;
+  readonly version: StepVersion;
   readonly reader?: PageReader;
   /** Aborts when the step is given up: on Stop, or when a dialog opens before it has acted. */
   readonly signal: AbortSignal;
   /** How long to wait for an element, unless the step says. */
   readonly limitMs: number;
   readonly resolveFile: RunOptions['resolveFile'];
+  readonly newUser: RunOptions['newUser'];
   readonly visual: VisualResources;
   hasActed = false;
   #audience?: Audience;
   #waitedMs = 0;
 
-  constructor(options: RunOptions, tab: Tab, signal: AbortSignal) {
+  constructor(options: RunOptions, tab: Tab, version: StepVersion, signal: AbortSignal) {
     this.tabs = options.tabs;
     this.tab = tab;
+    this.app = options.app;
+    this.version = version;
     this.reader = options.reader;
     this.signal = signal;
     this.limitMs = options.limitMs ?? ACTION_LIMIT_MS;
     this.resolveFile = options.resolveFile;
+    this.newUser = options.newUser;
     this.visual = options.visual;
     this.#audience = options.audience;
+  }
+
+  patience(seconds: number | undefined, defaultMs = this.limitMs): Patience {
+    return { limitMs: seconds === undefined ? defaultMs : seconds * 1000, signal: this.signal };
   }
 
   /** Waits for the target's one element, and points it out to whoever is watching. */

@@ -3,10 +3,10 @@ import { describeTarget } from '#shared/describe-step';
 import { errorMessage } from '#shared/error-message';
 import type { Target } from '#shared/steps';
 import { clip } from '../clip';
+import { atMost, ignore } from '../portable/time';
 import { nearest } from '../reading/nearest';
 import { takeSnapshot } from '../reading/snapshot';
 import type { Tab } from '../tabs/tab';
-import { atMost, ignore } from '../waiting';
 
 const MAX_CAUSE_CHARS = 2500;
 const SEARCH_LIMIT_MS = 3000;

@@ -1,6 +1,7 @@
 import type { FrameLocator, Locator, Page } from 'playwright-core';
-import type { Target } from '#shared/steps';
+import { isHasTextExact, type Target } from '#shared/steps';
 import { KEPT_REF_ENGINE } from '../in-page/kept-refs';
+import { wholeText } from '../portable/matching';
 
 type Scope = Page | FrameLocator | Locator;
 
@@ -16,11 +17,12 @@ async function findRef(page: Page, ref: string): Promise<Locator> {
 }
 
 function find(scope: Scope, target: Target): Locator {
+  const { exact, name } = target;
   if (target.role !== undefined)
-    return scope.getByRole(target.role as Parameters<Page['getByRole']>[0], { name: target.name });
-  if (target.label !== undefined) return scope.getByLabel(target.label);
-  if (target.placeholder !== undefined) return scope.getByPlaceholder(target.placeholder);
-  if (target.text !== undefined) return scope.getByText(target.text);
+    return scope.getByRole(target.role as Parameters<Page['getByRole']>[0], { name, exact });
+  if (target.label !== undefined) return scope.getByLabel(target.label, { exact });
+  if (target.placeholder !== undefined) return scope.getByPlaceholder(target.placeholder, { exact });
+  if (target.text !== undefined) return scope.getByText(target.text, { exact });
   if (target.test_id !== undefined) return scope.getByTestId(target.test_id);
   return scope.locator(target.css ?? '');
 }
@@ -30,6 +32,7 @@ export async function locate(page: Page, target: Target, outer: Scope = page): P
   const frame = target.frame === undefined ? outer : outer.frameLocator(target.frame);
   const scope = target.within ? await locate(page, target.within, frame) : frame;
   const found = target.ref === undefined ? find(scope, target) : await findRef(page, target.ref);
-  const filtered = target.has_text === undefined ? found : found.filter({ hasText: target.has_text });
+  const hasText = isHasTextExact(target) ? wholeText(target.has_text ?? '') : target.has_text;
+  const filtered = hasText === undefined ? found : found.filter({ hasText });
   return target.nth === undefined ? filtered : filtered.nth(target.nth);
 }

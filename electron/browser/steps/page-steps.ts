@@ -1,16 +1,25 @@
 import { describeDialog } from '#shared/browser';
 import type { StepOf } from '#shared/steps';
-import { originOf } from '../address';
+import { originOf, resolveAddress } from '../address';
+import { ignore } from '../portable/time';
 import type { Destination } from '../tabs/navigation';
+import type { Tab } from '../tabs/tab';
 import { layOutAt } from '../visual/resizing';
-import { ignore, until } from '../waiting';
+import { until } from '../waiting';
 import type { StepContext } from './context';
 import { finishNavigation } from './settle';
 
+/** A path is on the app or, with none running, on the open page. */
+export function goTo(address: string, context: StepContext, tab = context.tab): Promise<void> {
+  return navigate({ url: resolveAddress(address, context.app.url ?? context.tab.url) }, context, tab);
+}
+
 export async function navigate(
   destination: Destination,
-  { tabs, tab, reader, signal }: StepContext,
+  context: StepContext,
+  tab = context.tab,
 ): Promise<void> {
+  const { tabs, reader, signal } = context;
   const origin = typeof destination === 'object' ? originOf(destination.url) : undefined;
   if (origin) await tabs.guard.require(origin);
   await tab.navigate(destination);
@@ -22,14 +31,26 @@ export async function navigate(
     throw new Error(fault.includes('CONNECTION_REFUSED') ? `${fault}. Is its server running?` : fault);
 }
 
-export async function switchTab(
-  { index }: StepOf<'tab'>,
-  { tabs, limitMs, signal }: StepContext,
-): Promise<void> {
+/** A popup may still be on its way. */
+async function tabAt(index: number, { tabs, limitMs, signal }: StepContext): Promise<Tab> {
   await until(tabs.changed, () => index < tabs.all.length, { limitMs, signal });
   const tab = tabs.all[index];
   if (!tab) throw new Error(`There is no tab ${index}. Tabs count from 0, and ${tabs.all.length} are open.`);
-  tabs.activate(tab);
+  return tab;
+}
+
+export async function switchTab({ index }: StepOf<'tab'>, context: StepContext): Promise<void> {
+  context.tabs.activate(await tabAt(index, context));
+}
+
+export async function openTab({ url }: StepOf<'new_tab'>, context: StepContext): Promise<void> {
+  const tab = context.tabs.open();
+  await (url === undefined ? tab.page : goTo(url, context, tab));
+}
+
+export async function closeTab({ index }: StepOf<'close_tab'>, context: StepContext): Promise<void> {
+  await context.pause();
+  context.tabs.close(index === undefined ? context.tab : await tabAt(index, context));
 }
 
 export async function resize({ width, height }: StepOf<'resize'>, { tabs, tab }: StepContext): Promise<void> {

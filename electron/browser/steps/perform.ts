@@ -1,30 +1,17 @@
 import type { Step } from '#shared/steps';
-import { resolveAddress } from '../address';
 import { audit } from '../visual/audit-step';
 import { matchScreenshot } from '../visual/screenshot-step';
 import type { StepContext, StepOutput } from './context';
 import { expect } from './expect-step';
-import { drag, fill, point, press, scroll, select, upload } from './input-steps';
+import { drag, fill, point, press, scroll, select, type, upload } from './input-steps';
 import { evaluate, readConsole, readNetwork, screenshot, snapshot } from './looking-steps';
-import { answerDialog, navigate, resize, switchTab } from './page-steps';
-
-const LOOKING = new Set<Step['action']>([
-  'snapshot',
-  'screenshot',
-  'console',
-  'network',
-  'expect',
-  'match_screenshot',
-  'audit',
-]);
-
-/** Whether the step leaves the page as it is. */
-export const onlyLooks = (step: Step): boolean => LOOKING.has(step.action);
+import { answerDialog, closeTab, goTo, navigate, openTab, resize, switchTab } from './page-steps';
+import { awaitMail, emulate, intercept, moveClock, remember, request, switchUser } from './scenario-steps';
 
 export async function perform(step: Step, context: StepContext): Promise<StepOutput | void> {
   switch (step.action) {
     case 'goto':
-      return navigate({ url: resolveAddress(step.url) }, context);
+      return goTo(step.url, context);
     case 'reload':
     case 'back':
       return navigate(step.action, context);
@@ -37,6 +24,8 @@ export async function perform(step: Step, context: StepContext): Promise<StepOut
       return point(step, context);
     case 'fill':
       return fill(step, context);
+    case 'type':
+      return type(step, context);
     case 'press':
       return press(step, context);
     case 'select':
@@ -53,6 +42,28 @@ export async function perform(step: Step, context: StepContext): Promise<StepOut
       return expect(step, context);
     case 'tab':
       return switchTab(step, context);
+    case 'new_tab':
+      return openTab(step, context);
+    case 'close_tab':
+      return closeTab(step, context);
+    case 'as':
+      return switchUser(step, context);
+    case 'remember':
+      return remember(step, context);
+    case 'request':
+      return request(step, context);
+    case 'intercept':
+      return intercept(step, context);
+    case 'offline':
+      return context.tabs.emulate({ offline: step.offline });
+    case 'emulate':
+      return emulate(step, context);
+    case 'clock':
+      return moveClock(step, context);
+    case 'restart':
+      return context.tabs.scenario.restart(context.signal);
+    case 'mail':
+      return awaitMail(step, context);
     case 'resize':
       return resize(step, context);
     case 'snapshot':

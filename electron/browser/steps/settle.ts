@@ -1,15 +1,12 @@
-// Waiting for what a step set off, and no longer.
-import type { Step } from '#shared/steps';
+// How the shared rules of waiting apply to a set of tabs, with its navigations, dialogs and questions about origins.
+import type { Wait } from '#shared/step-table';
 import { unlessAborted } from '../../support/abort';
 import { becomeQuiet } from '../portable/quiet';
+import { type LoadedPage, settle } from '../portable/settle';
+import { NAVIGATION_LIMIT_MS, SUBRESOURCES_LIMIT_MS } from '../portable/time';
 import type { Tab } from '../tabs/tab';
 import type { TabSet } from '../tabs/tab-set';
-import { atMost, ignore, until } from '../waiting';
-import { NAVIGATION_LIMIT_MS } from './context';
-
-const SUBRESOURCES_LIMIT_MS = 5000;
-const REQUESTS_LIMIT_MS = 3000;
-const QUIET_LIMIT_MS = 3000;
+import { until } from '../waiting';
 
 /** Ends early for a dialog. The time that the user takes to allow an origin does not count. */
 export async function finishNavigation(tabs: TabSet, tab: Tab, signal: AbortSignal): Promise<void> {
@@ -24,41 +21,28 @@ export async function finishNavigation(tabs: TabSet, tab: Tab, signal: AbortSign
       throw new Error(`The page did not load within ${NAVIGATION_LIMIT_MS / 1000} s.`);
     }
     const hasMovedOn = (): boolean => isOver() || guard.asking > 0 || navigation.phase !== 'parsed';
-    // One image that never arrives must not hold up every later step.
     if (!(await until(changed, hasMovedOn, { limitMs: SUBRESOURCES_LIMIT_MS, signal })))
       navigation.phase = 'idle';
   } while (guard.asking > 0 || !isOver());
   guard.throwIfRefused();
 }
 
-/**
- * An expectation or a dialog step does its own waiting, and may be about a passing state such as "Saving…",
- * so only a navigation is waited for before one. `next` is missing when the result comes next.
- */
-export async function settle(tabs: TabSet, next: Step | undefined, signal: AbortSignal): Promise<void> {
-  const { journal } = tabs;
-  const isBrief = next?.action === 'expect' || next?.action === 'dialog';
-  const isLookedAt = next === undefined || /^(snapshot|screenshot|match_screenshot|audit)$/.test(next.action);
-  const quiet = { timers: isLookedAt, animations: next?.action === 'screenshot' };
-  let requestsEndMs: number | undefined;
-
-  for (let tab = tabs.active; tab && !tabs.dialogs.current; tab = tabs.active) {
+export async function settleTabs(tabs: TabSet, wait: Wait, signal: AbortSignal): Promise<void> {
+  const { journal, guard, dialogs } = tabs;
+  async function load(): Promise<LoadedPage | undefined> {
+    const tab = tabs.active;
+    if (!tab || dialogs.current) return undefined;
     await finishNavigation(tabs, tab, signal);
-    const { documents } = tab.navigation;
-    const probe = isBrief
-      ? tab.responds()
-      : tab.page.then((page) => page.evaluate(becomeQuiet, quiet)).catch(ignore);
-    await unlessAborted(atMost<unknown>(QUIET_LIMIT_MS, probe), signal);
-    requestsEndMs ??= Date.now() + REQUESTS_LIMIT_MS;
-    const limitMs = requestsEndMs - Date.now();
-    const hasNavigated =
-      tab.navigation.phase !== 'idle' || tab.navigation.documents !== documents || tabs.guard.asking > 0;
-    if (limitMs <= 0 || (!hasNavigated && (isBrief || journal.inFlight.size === 0))) break;
-    if (!hasNavigated) await until(journal.changed, () => journal.inFlight.size === 0, { limitMs, signal });
+    const { navigation } = tab;
+    const { documents } = navigation;
+    return {
+      becomeQuiet: async (options) =>
+        options ? (await tab.page).evaluate(becomeQuiet, options) : tab.responds(),
+      hasNavigated: () =>
+        navigation.phase !== 'idle' || navigation.documents !== documents || guard.asking > 0,
+    };
   }
-  tabs.guard.throwIfRefused();
-  if (isBrief || tabs.dialogs.current || journal.inFlight.size === 0) return;
-  // A long poll is waited for once.
-  journal.note('Some requests have had no answer yet; a network step lists them.');
-  journal.inFlight.clear();
+  const isAtRest = await unlessAborted(settle(wait, { load, pending: journal.pending, signal }), signal);
+  guard.throwIfRefused();
+  if (!isAtRest) journal.note('Some requests have had no answer yet; a network step lists them.');
 }

@@ -1,22 +1,18 @@
-import { describeDialog } from '#shared/browser';
+import { describeConditions, describeDialog } from '#shared/browser';
 import { describeStep } from '#shared/describe-step';
-import type { Frame, Step } from '#shared/steps';
+import { onlyLooks, STEPS, waitBefore } from '#shared/step-table';
+import type { Frame, Step, StepVersion, VersionedStep } from '#shared/steps';
 import { unlessAborted } from '../../support/abort';
 import { originOf } from '../address';
 import { captureFrame } from '../pictures/capture';
-import { atMost, ignore } from '../waiting';
-import { ACTION_LIMIT_MS, type RunOptions, StepContext, type StepOutput } from './context';
+import { ACTION_LIMIT_MS, atMost, ignore } from '../portable/time';
+import { type RunOptions, StepContext, type StepOutput } from './context';
 import { explain } from './explain';
-import { onlyLooks, perform } from './perform';
+import { fillIn } from './fill-in';
+import { perform } from './perform';
 import { mapRefs } from './refs';
-import { settle } from './settle';
+import { settleTabs } from './settle';
 
-/** These answer, or get out, while a dialog blocks the page. */
-const WORKS_BESIDE_DIALOG = /^(dialog|goto|reload|snapshot|screenshot|console|network)$/;
-/** These bound their own waiting. */
-const HAS_OWN_LIMIT = /^(dialog|goto|reload|back|expect|tab)$/;
-/** Capturing a frame of an offscreen view while its size changes crashes Chromium's compositor. */
-const MAY_RESIZE = /^(resize|screenshot|match_screenshot|audit)$/;
 const OVERRUN_MS = 3000;
 const SLOW_STEP_LIMIT_MS = 30_000;
 
@@ -46,28 +42,33 @@ export class StepRunner {
     return Promise.all(this.#frames);
   }
 
-  async run(steps: Step[]): Promise<RunOutcome> {
-    const { tabs, signal, audience } = this.#options;
+  async run(steps: VersionedStep[]): Promise<RunOutcome> {
+    const { tabs, app, signal, audience, reader } = this.#options;
     const openAtStart = tabs.dialogs.current;
     const outputs: RunOutcome['outputs'] = [];
-    for (const [index, step] of steps.entries()) {
+    for (const [index, { step: written, version }] of steps.entries()) {
+      const named = reader?.named(written) ?? written;
+      let caption = describeStep(named);
       try {
-        if (MAY_RESIZE.test(step.action)) await this.frames();
-        await audience?.announce(step, signal);
+        caption = describeStep(fillIn(named, tabs, (name) => `{{env.${name}}}`));
+        const step = fillIn(written, tabs, (name) => app.secretOf(name));
+        // Capturing a frame of an offscreen view while its size changes crashes Chromium's compositor.
+        if (STEPS[step.action].resizes) await this.frames();
+        await audience?.announce(caption, signal);
         const dialog = tabs.dialogs.current;
         if (dialog && dialog !== openAtStart && step.action !== 'dialog')
           return { outputs, blockedAt: index };
-        if (dialog && !WORKS_BESIDE_DIALOG.test(step.action)) {
+        if (dialog && !STEPS[step.action].worksBesideDialog) {
           throw new Error(`The dialog ${describeDialog(dialog)} is open, and blocks the page.`);
         }
-        const output = await this.#runStep(step);
+        const output = await this.#runStep(step, version);
         if (output === DIALOG_OPENED) return { outputs, blockedAt: index };
         if (output) outputs.push({ ...output, index });
-        await this.#settle(step, steps[index + 1]);
-        this.#takeFrame(step, false);
+        await this.#settle(step, steps[index + 1]?.step);
+        this.#takeFrame(caption, false);
       } catch (error) {
         signal.throwIfAborted();
-        this.#takeFrame(step, true);
+        this.#takeFrame(caption, true);
         return {
           outputs,
           failure: { index, message: await unlessAborted(explain(error, tabs.active), signal) },
@@ -78,20 +79,20 @@ export class StepRunner {
   }
 
   /** Gives DIALOG_OPENED if one opened before the step could have its effect. */
-  async #runStep(step: Step): Promise<StepOutput | void | typeof DIALOG_OPENED> {
+  async #runStep(step: Step, version: StepVersion): Promise<StepOutput | void | typeof DIALOG_OPENED> {
     const { tabs, signal, reader } = this.#options;
+    const { effect, limit, leavesPageAlone } = STEPS[step.action];
     const tab = tabs.current();
     const origin = originOf(tab.url);
-    if (origin && !/^(goto|tab|back)$/.test(step.action))
-      await unlessAborted(tabs.guard.require(origin), signal);
+    if (origin && !leavesPageAlone) await unlessAborted(tabs.guard.require(origin), signal);
 
     const givenUp = new AbortController();
-    const context = new StepContext(this.#options, tab, AbortSignal.any([signal, givenUp.signal]));
+    const context = new StepContext(this.#options, tab, version, AbortSignal.any([signal, givenUp.signal]));
     const current = mapRefs(step, (ref, target) => ({ ...target, ref: reader?.heirOf(ref) ?? ref }));
     const work = perform(current, context);
     try {
-      const bounded = HAS_OWN_LIMIT.test(step.action) ? work : this.#withinLimit(step, work);
-      const waitsForDialogs = /^(dialog|goto|reload|back)$/.test(step.action);
+      const bounded = limit === 'own' ? work : this.#withinLimit(step, work);
+      const waitsForDialogs = effect === 'navigates' || step.action === 'dialog';
       const output = await (waitsForDialogs
         ? unlessAborted(bounded, signal)
         : this.#unlessDialogOpens(bounded));
@@ -106,7 +107,7 @@ export class StepRunner {
   }
 
   async #withinLimit<Value>(step: Step, work: Promise<Value>): Promise<Value> {
-    const isSlow = onlyLooks(step) || step.action === 'evaluate' || this.#options.audience?.isWatching();
+    const isSlow = STEPS[step.action].limit === 'slow' || this.#options.audience?.isWatching();
     const limitMs = isSlow ? SLOW_STEP_LIMIT_MS : (this.#options.limitMs ?? ACTION_LIMIT_MS) + OVERRUN_MS;
     const done = await atMost(
       limitMs,
@@ -134,22 +135,25 @@ export class StepRunner {
     const { tabs, signal } = this.#options;
     this.#unsettled ||= !onlyLooks(step);
     if (!this.#unsettled || tabs.dialogs.current) return;
+    const wait = waitBefore(next);
     const stop = new AbortController();
     const settled = async (): Promise<void> => {
       if (this.#held) await atMost(ACTION_LIMIT_MS, this.#held);
-      await settle(tabs, next, AbortSignal.any([signal, stop.signal]));
+      await settleTabs(tabs, wait, AbortSignal.any([signal, stop.signal]));
     };
     if ((await this.#unlessDialogOpens(settled())) === DIALOG_OPENED) return stop.abort();
     this.#held = undefined;
-    this.#unsettled = next?.action === 'expect' || next?.action === 'dialog';
+    this.#unsettled = wait === 'navigation';
   }
 
-  #takeFrame(step: Step, failed: boolean): void {
-    const { tabs, pictures, reader } = this.#options;
+  #takeFrame(caption: string, failed: boolean): void {
+    const { tabs, pictures } = this.#options;
     if (!pictures) return;
     const dialog = tabs.dialogs.current;
+    const conditions = describeConditions(tabs.conditions);
     const frame: Frame = {
-      caption: describeStep(reader?.named(step) ?? step),
+      caption,
+      ...(conditions.length > 0 && { conditions }),
       ...(failed && { failed }),
       ...(dialog && { dialog: dialog.message }),
     };

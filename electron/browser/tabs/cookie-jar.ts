@@ -1,7 +1,7 @@
 import type { Cookie, Session } from 'electron';
 import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from '../../storage/json-file';
-import { ignore } from '../waiting';
+import { ignore } from '../portable/time';
 
 const SAVE_AFTER_MS = 1000;
 

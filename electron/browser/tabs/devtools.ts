@@ -1,6 +1,7 @@
+import type { EventEmitter } from 'node:events';
 import type { WebContents } from 'electron';
 import { Emitter } from '../../support/emitter';
-import { ignore } from '../waiting';
+import { ignore } from '../portable/time';
 
 export interface DevtoolsEvent {
   method: string;
@@ -14,9 +15,11 @@ export class Devtools {
   readonly events = new Emitter<DevtoolsEvent>();
   readonly #contents: WebContents;
   readonly #frameSessions = new Set<string>();
+  #isClosing = false;
 
   constructor(contents: WebContents) {
     this.#contents = contents;
+    (contents as EventEmitter).once('close', () => (this.#isClosing = true));
     contents.debugger.on('message', (_event, method, params: unknown, session) => {
       this.events.emit({ method, params, session: session || undefined });
     });
@@ -24,6 +27,21 @@ export class Devtools {
     this.on<{ sessionId: string }>('Target.detachedFromTarget', ({ sessionId }) =>
       this.#frameSessions.delete(sessionId),
     );
+  }
+
+  /** A page that closes itself is gone a moment before Electron says so, and picturing it then ends the whole app. */
+  get isClosed(): boolean {
+    return this.#isClosing || this.#contents.isDestroyed();
+  }
+
+  /**
+   * Emulating a screen for a page that has no process ends the whole app. A crashed page has none, and nor at first
+   * has a tab that opens without an opener, as that of a plain `target="_blank"` link does.
+   */
+  get hasRenderer(): boolean {
+    const contents = this.#contents;
+    if (this.isClosed || contents.isCrashed() || contents.getOSProcessId() === 0) return false;
+    return Boolean(contents.opener) || contents.getURL() !== '';
   }
 
   /** Starts afresh: nothing that was enabled or injected before remains. */
@@ -34,6 +52,7 @@ export class Devtools {
   }
 
   async send<Result = unknown>(method: string, params: object = {}, session?: string): Promise<Result> {
+    if (this.isClosed) throw new Error('The tab has closed.');
     return this.#contents.debugger.sendCommand(method, params, session);
   }
 

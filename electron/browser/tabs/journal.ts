@@ -8,15 +8,13 @@ import {
 } from '#shared/browser';
 import { Emitter } from '../../support/emitter';
 import { clip } from '../clip';
-import { ignore } from '../waiting';
+import { Pending } from '../portable/settle';
+import { ignore } from '../portable/time';
 
 const MAX_ENTRIES = 500;
 const MAX_TEXT_CHARS = 2000;
 const MAX_URL_CHARS = 500;
 const MAX_BODY_CHARS = 300;
-/** A stream's body never ends, and nor does one that the page leaves unread. */
-const BODY_GRACE_MS = 200;
-const NOT_AWAITED = /^(eventsource|websocket|media|ping|image|font)$/;
 const LEVELS: Record<string, ConsoleEntry['level']> = {
   error: 'error',
   assert: 'error',
@@ -43,13 +41,13 @@ function append<Entry>(list: Entry[], entry: Entry): void {
 export class Journal {
   readonly changed = new Emitter();
   logs: BrowserLogs = { console: [], network: [] };
-  /** Requests that a result should wait for. */
-  readonly inFlight = new Set<object>();
+  readonly pending = new Pending();
   readonly #requests = new WeakMap<Request, { entry: NetworkEntry; startMs: number }>();
   #news = noNews();
   #lastId = 0;
 
   follow(page: Page): void {
+    this.pending.follow(page);
     page.on('console', (message) => this.#onConsole(message));
     page.on('pageerror', (error) => this.#onException(error));
     page.on('request', (request) => this.#onRequest(request));
@@ -62,13 +60,9 @@ export class Journal {
     append(this.#news.notes, text);
   }
 
-  /** Makes results wait for `work` as they do for a request. */
-  track(work: Promise<unknown>): void {
-    this.inFlight.add(work);
-    void work.catch(ignore).then(() => {
-      this.inFlight.delete(work);
-      this.changed.emit();
-    });
+  /** For a request that no page made. */
+  noteFailedRequest(request: Pick<NetworkEntry, 'method' | 'url' | 'status'>): void {
+    append(this.#news.failedRequests, { ...request, id: ++this.#lastId, resourceType: 'other' });
   }
 
   /** Entries are numbered in order. */
@@ -120,7 +114,6 @@ export class Journal {
     };
     this.#requests.set(request, { entry, startMs: Date.now() });
     append(this.logs.network, entry);
-    if (!NOT_AWAITED.test(resourceType)) this.inFlight.add(request);
     this.changed.emit();
   }
 
@@ -129,7 +122,7 @@ export class Journal {
     const entry = this.#requests.get(request)?.entry;
     if (!entry) return;
     entry.status = response.status();
-    setTimeout(() => this.#onEnd(request), BODY_GRACE_MS).unref();
+    this.changed.emit();
     if (!isFailedRequest(entry)) return;
     append(this.#news.failedRequests, entry);
     if (!/json|text\/plain/.test(response.headers()['content-type'] ?? '')) return;
@@ -141,7 +134,6 @@ export class Journal {
     if (!record) return;
     const { entry, startMs } = record;
     this.#requests.delete(request);
-    this.inFlight.delete(request);
     entry.durationMs = Date.now() - startMs;
     entry.failure = request.failure()?.errorText;
     if (entry.status === undefined && isFailedRequest(entry)) append(this.#news.failedRequests, entry);

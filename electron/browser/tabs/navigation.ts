@@ -1,7 +1,7 @@
 import type { WebContents } from 'electron';
 import type { Emitter } from '../../support/emitter';
 import { originOf } from '../address';
-import { ignore } from '../waiting';
+import { ignore } from '../portable/time';
 import type { Devtools } from './devtools';
 import type { PageDialogs } from './page-dialogs';
 

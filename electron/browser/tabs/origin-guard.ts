@@ -1,5 +1,5 @@
+import { isLoopback } from '#shared/loopback';
 import type { Emitter } from '../../support/emitter';
-import { isLoopback } from '../address';
 import type { Journal } from './journal';
 
 /** Throws, with advice, to refuse. */

@@ -1,5 +1,7 @@
 import { type Observation, observe } from '../in-page/observer';
 import { TargetFinder } from '../in-page/target-finder';
+import { trackCopies } from '../portable/clipboard';
+import { installClock } from '../portable/page-clock';
 import { trackTimers } from '../portable/quiet';
 import { hoverOwnerOf } from '../recorder/in-page/hover-owner';
 import { keyPressOf } from '../recorder/in-page/key-press';
@@ -12,15 +14,21 @@ const INPUT_READERS = `{ keyPressOf: ${keyPressOf.toString()}, hoverOwnerOf: ${h
 
 export const NEW_TARGET_FINDER = `new (${TargetFinder.toString()})()`;
 
-/** Puts Relevo's scripts in every document to come. Only the timer hook shares the page's own world. */
-export function injectPageScripts(devtools: Devtools, watchesInput: boolean, session?: string): void {
+/** Puts Relevo's scripts in every document to come. Only the hooks on time and the clipboard share the page's own world. */
+export function injectPageScripts(
+  devtools: Devtools,
+  { watchesInput, clockOffsetMs }: { watchesInput: boolean; clockOffsetMs: number },
+  session?: string,
+): void {
   const observer = `(${observe.toString()})((json) => ${BINDING}(json), ${NEW_TARGET_FINDER}, ${watchesInput}, ${INPUT_READERS})`;
   const add = (script: object): void =>
     devtools.post('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }, session);
   devtools.post('Page.enable', {}, session);
   devtools.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, session);
   add({ source: observer, worldName: WORLD });
-  add({ source: `(${trackTimers.toString()})()` });
+  add({
+    source: `(${installClock.toString()})(${clockOffsetMs}); (${trackTimers.toString()})(); (${trackCopies.toString()})()`,
+  });
 }
 
 export function onObservation(devtools: Devtools, listener: (observation: Observation) => void): void {

@@ -37,6 +37,7 @@ export class Placement {
     this.#view = view;
     this.#devtools = devtools;
     this.#offscreen = offscreen;
+    view.webContents.on('did-navigate', () => this.#emulate());
   }
 
   get isShown(): boolean {
@@ -86,7 +87,7 @@ export class Placement {
 
   #layOut(): void {
     const parent = this.#slot?.window ?? this.#backstage;
-    if (parent.isDestroyed()) return;
+    if (parent.isDestroyed() || this.#devtools.isClosed) return;
     const { width, height } = this.#viewport ?? this.#slot?.box ?? this.size;
     const room = this.#slot?.box ?? { x: 0, y: 0, width, height };
     this.size = { width, height };
@@ -101,6 +102,7 @@ export class Placement {
   }
 
   #emulate(): void {
+    if (!this.#devtools.hasRenderer) return;
     const isFixed = this.#offscreen || this.#viewport !== undefined;
     const metrics = {
       ...this.size,

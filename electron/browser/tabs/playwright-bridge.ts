@@ -1,6 +1,7 @@
 import type { ConnectOverCDPTransport, Page } from 'playwright-core';
 import { errorMessage } from '#shared/error-message';
 import type { Devtools, DevtoolsEvent } from './devtools';
+import type { Answer, MadeUpAnswers } from './made-up-answers';
 import { loadPlaywright } from './playwright';
 
 const PAGE_SESSION = 'page';
@@ -19,6 +20,7 @@ interface Command {
 interface BridgeOptions {
   /** How much smaller than its own pixels the page is drawn. */
   scale(): number;
+  answers: MadeUpAnswers;
   passes(event: DevtoolsEvent): boolean;
 }
 
@@ -64,6 +66,11 @@ export class PlaywrightBridge implements ConnectOverCDPTransport {
     );
   }
 
+  /** For input that Playwright has no call for. It counts as Playwright's own. */
+  sendInput(method: string, params: object): Promise<unknown> {
+    return this.#sendToPage({ id: 0, method, params: { ...params }, sessionId: PAGE_SESSION });
+  }
+
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
@@ -78,16 +85,20 @@ export class PlaywrightBridge implements ConnectOverCDPTransport {
     });
   }
 
-  async #answerAsBrowser({ method }: Command): Promise<unknown> {
+  async #answerAsBrowser({ method, params }: Command): Promise<unknown> {
+    // The page's own commands reach the cookies of its user alone.
+    if (method === 'Storage.getCookies') return this.#devtools.send('Network.getAllCookies');
+    if (method === 'Storage.setCookies')
+      return this.#devtools.send('Network.setCookies', { cookies: params?.cookies });
     if (method === 'Browser.getVersion') return this.#devtools.send(method);
     if (method === 'Target.setAutoAttach') {
       const { targetInfo } = await this.#devtools.send<{ targetInfo: Params }>('Target.getTargetInfo');
-      const params = {
+      const attached = {
         sessionId: PAGE_SESSION,
         targetInfo: { ...targetInfo, type: 'page' },
         waitingForDebugger: false,
       };
-      this.#deliver({ method: 'Target.attachedToTarget', params });
+      this.#deliver({ method: 'Target.attachedToTarget', params: attached });
     }
     return {};
   }
@@ -95,6 +106,15 @@ export class PlaywrightBridge implements ConnectOverCDPTransport {
   async #sendToPage({ method, params = {}, sessionId }: Command): Promise<unknown> {
     // Dialogs are answered in page-dialogs.ts, and only there.
     if (method === 'Page.handleJavaScriptDialog') return {};
+    if (method === 'Fetch.fulfillRequest') {
+      const url = await this.#options.answers.addressOf(params as Params & Answer);
+      return this.#sendToPage({
+        id: 0,
+        method: 'Fetch.continueRequest',
+        params: { requestId: params.requestId, url },
+        sessionId,
+      });
+    }
     const input = { fromMs: Date.now(), toMs: Infinity };
     if (SENDS_INPUT.test(method) && this.#inputs.push(input) > REMEMBERED_INPUTS) this.#inputs.shift();
     try {
@@ -108,7 +128,9 @@ export class PlaywrightBridge implements ConnectOverCDPTransport {
   #adapt(method: string, params: Params): Params {
     // A frame in another process would wait for ever.
     if (method === 'Target.setAutoAttach') return { ...params, waitForDebuggerOnStart: false };
-    const { x, y } = params;
+    const { x, y, touchPoints } = params;
+    if (Array.isArray(touchPoints))
+      return { ...params, touchPoints: touchPoints.map((point) => this.#adapt(method, point)) };
     if (!method.startsWith('Input.') || typeof x !== 'number' || typeof y !== 'number') return params;
     const scale = this.#options.scale();
     return { ...params, x: x * scale, y: y * scale };

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DownloadItem, Session } from 'electron';
+import type { DownloadItem, Session, WebContents } from 'electron';
+import { errorMessage } from '#shared/error-message';
 import { isLoopback } from '#shared/loopback';
 import { originOf } from '../address';
 import type { TabSet } from './tab-set';
@@ -35,7 +36,7 @@ function guardPermissions(session: Session, tabs: TabSet): void {
     HARMLESS_PERMISSIONS.has(permission) || granted.has(`${permission} ${originOf(url)}`);
   session.setPermissionCheckHandler((_contents, permission, origin) => holds(permission, origin));
   session.setPermissionRequestHandler((contents, permission, decide, { requestingUrl: url }) => {
-    const tab = tabs.all.find(({ id }) => id === contents.id);
+    const tab = tabs.ofEveryUser.find(({ id }) => id === contents.id);
     if (holds(permission, url)) return decide(true);
     if (!tab || tabs.driver === 'agent' || NEVER_GRANTED.has(permission)) {
       tabs.journal.note(`The page asked for the permission "${permission}", which was denied.`);
@@ -51,22 +52,32 @@ function guardPermissions(session: Session, tabs: TabSet): void {
   });
 }
 
+/** Gives the file, once it is whole. */
 async function saveDownload(item: DownloadItem, folder: string): Promise<string> {
   fs.mkdirSync(folder, { recursive: true });
   const file = path.join(fs.mkdtempSync(path.join(folder, 'download-')), path.basename(item.getFilename()));
   item.setSavePath(file);
   const [, state] = await once(item, 'done');
-  return state === 'completed'
-    ? `Downloaded ${item.getReceivedBytes()} bytes to ${file}`
-    : `The download of ${path.basename(file)} failed.`;
+  if (state !== 'completed') throw new Error(`The download of ${path.basename(file)} failed.`);
+  return file;
 }
 
-/** What pages may do beyond their own tab. With no `downloadFolder`, downloads are only reported. */
-export function applySessionPolicy(
-  session: Session,
-  tabs: TabSet,
-  downloadFolder: string | undefined,
-): Disposable {
+function takeDownload(item: DownloadItem, tabs: TabSet, folder: string): void {
+  const { journal, scenario } = tabs;
+  const saved = saveDownload(item, folder);
+  const outcome = saved.then(
+    (file) => `Downloaded ${item.getReceivedBytes()} bytes to ${file}`,
+    errorMessage,
+  );
+  journal.pending.track(outcome.then((text) => journal.note(text)));
+  scenario.downloads.push({
+    name: item.getFilename(),
+    text: async () => fs.promises.readFile(await saved, 'utf8'),
+  });
+}
+
+/** What pages may do beyond their own tab. */
+export function applySessionPolicy(session: Session, tabs: TabSet, downloadFolder: string): Disposable {
   guardRequests(session, tabs);
   guardPermissions(session, tabs);
   // Development servers sign their own certificates. Anywhere else, Chromium's verdict stands.
@@ -78,12 +89,17 @@ export function applySessionPolicy(
   session.setUserAgent(session.getUserAgent().replaceAll(/ (Electron|relevo)\/\S+/gi, ''));
   session.setSpellCheckerEnabled(false);
 
-  const onDownload = (event: Electron.Event, item: DownloadItem): void => {
+  const onDownload = (
+    _event: Electron.Event,
+    item: DownloadItem,
+    contents: WebContents | undefined,
+  ): void => {
     tabs.journal.note(`A download began: ${item.getFilename()}`);
     // The user's own download gets the system's save dialog.
-    if (tabs.driver === 'user') return;
-    if (!downloadFolder) return event.preventDefault();
-    tabs.journal.track(saveDownload(item, downloadFolder).then((outcome) => tabs.journal.note(outcome)));
+    if (tabs.driver === 'agent') takeDownload(item, tabs, downloadFolder);
+    // As in Chrome, a tab that opened only for the download closes again.
+    const tab = tabs.ofEveryUser.find(({ id }) => id === contents?.id);
+    if (tab?.isUnusedPopup) item.once('done', () => tabs.close(tab));
   };
   session.on('will-download', onDownload);
 

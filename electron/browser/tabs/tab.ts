@@ -1,18 +1,23 @@
 import { once } from 'node:events';
 import type { WebContents, WebContentsView } from 'electron';
-import type { FileChooser, Page } from 'playwright-core';
+import type { FileChooser, Page, Route } from 'playwright-core';
 import { BLANK_URL, type ColorScheme, type TabInfo } from '#shared/browser';
 import { Emitter } from '../../support/emitter';
 import type { Observation } from '../in-page/observer';
-import { atMost, ignore } from '../waiting';
+import { emulateDevice } from '../portable/emulation';
+import type { SendCommand } from '../portable/input';
+import type { Scenario } from '../portable/scenario';
+import { atMost, ignore } from '../portable/time';
 import { Devtools, type DevtoolsEvent } from './devtools';
 import type { Dialogs } from './dialogs';
 import type { Journal } from './journal';
+import type { MadeUpAnswers } from './made-up-answers';
 import { type Destination, Navigation } from './navigation';
 import { PageDialogs } from './page-dialogs';
 import { injectPageScripts, onObservation } from './page-scripts';
 import { Placement } from './placement';
 import { PlaywrightBridge } from './playwright-bridge';
+import type { Device } from './profile';
 
 const HUNG_AFTER_MS = 2000;
 
@@ -21,6 +26,9 @@ interface TabOptions {
   offscreen: boolean;
   /** A popup is already on its way to a page. */
   isPopup: boolean;
+  device: Device;
+  scenario(): Scenario;
+  answers: MadeUpAnswers;
   dialogs: Dialogs;
   journal: Journal;
   changed: Emitter;
@@ -39,12 +47,15 @@ export class Tab {
   readonly observed = new Emitter<Observation>();
   readonly #options: TabOptions;
   #connection: { bridge: PlaywrightBridge; page: Promise<Page> };
-  #colorScheme?: ColorScheme;
+  #device: Device;
+  /** The page that sends its requests past the scenario's rules. */
+  #routed?: Page;
   #catchesFileChooser = false;
 
   constructor(options: TabOptions) {
     const { view, changed } = options;
     this.#options = options;
+    this.#device = options.device;
     this.view = view;
     this.contents = view.webContents;
     this.id = this.contents.id;
@@ -59,7 +70,7 @@ export class Tab {
       this.dialogs.withdrawAll();
       this.navigation.crashed();
     });
-    this.devtools.onFrameSession((session) => injectPageScripts(this.devtools, !options.offscreen, session));
+    this.devtools.onFrameSession((session) => this.#injectScripts(session));
     onObservation(this.devtools, (observation) => {
       const isOwnInput =
         observation.kind !== 'invalid' && this.#connection.bridge.wasSendingInput(observation.atMs);
@@ -73,11 +84,16 @@ export class Tab {
   }
 
   get isClosed(): boolean {
-    return this.contents.isDestroyed();
+    return this.devtools.isClosed;
   }
 
   get url(): string {
     return (!this.isClosed && this.contents.getURL()) || BLANK_URL;
+  }
+
+  /** It was opened by a page, and has never shown one of its own. */
+  get isUnusedPopup(): boolean {
+    return this.#options.isPopup && this.navigation.documents === 0;
   }
 
   get info(): TabInfo {
@@ -94,6 +110,13 @@ export class Tab {
       fault: this.navigation.fault,
     };
   }
+
+  /** Undefined for a tab that Playwright cannot drive now, such as a popup that has yet to load. */
+  pageIfReady(): Promise<Page | undefined> {
+    return atMost(HUNG_AFTER_MS, this.page.catch(ignore));
+  }
+
+  readonly sendInput: SendCommand = (method, params) => this.#connection.bridge.sendInput(method, params);
 
   async responds(): Promise<boolean> {
     if (this.isClosed || this.contents.isCrashed()) return false;
@@ -112,10 +135,21 @@ export class Tab {
     else this.navigation.start(destination);
   }
 
+  async emulate(device: Device): Promise<void> {
+    this.#device = device;
+    if (this.isClosed) return;
+    this.#emulateNetwork();
+    await this.#emulateDevice();
+  }
+
   emulateColorScheme(scheme: ColorScheme | undefined): void {
-    this.#colorScheme = scheme;
     const features = [{ name: 'prefers-color-scheme', value: scheme ?? '' }];
     this.devtools.postToEveryFrame('Emulation.setEmulatedMedia', { features });
+  }
+
+  async applyInterceptions(): Promise<void> {
+    const page = await this.pageIfReady();
+    if (page) await this.#route(page);
   }
 
   /** While the agent drives, a file chooser is reported in place of being shown. */
@@ -148,6 +182,46 @@ export class Tab {
     if (!this.#catchesFileChooser && listens) page.off('filechooser', this.#onFileChooser);
   }
 
+  #injectScripts(session?: string): void {
+    const { clockOffsetMs } = this.#options.scenario();
+    injectPageScripts(this.devtools, { watchesInput: !this.#options.offscreen, clockOffsetMs }, session);
+  }
+
+  #emulateNetwork(): void {
+    const { offline } = this.#device;
+    const unthrottled = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+    if (offline !== undefined)
+      this.devtools.postToEveryFrame('Network.emulateNetworkConditions', { offline, ...unthrottled });
+  }
+
+  async #emulateDevice(): Promise<void> {
+    const { devtools } = this;
+    // Touch is emulated on the page's screen, which a tab with no process lacks. It is set again on connecting.
+    const device = devtools.hasRenderer ? this.#device : { ...this.#device, touch: undefined };
+    this.emulateColorScheme(device.color_scheme);
+    const emulated = emulateDevice(device, this.contents.getUserAgent(), (method, params) =>
+      devtools.send(method, params),
+    ).catch(ignore);
+    // A page that a dialog blocks takes it in later.
+    await atMost(HUNG_AFTER_MS, emulated);
+  }
+
+  /** The tab outlives a replay's scenario, so it looks for the present one each time. */
+  #followTraffic(page: Page): void {
+    page.on('request', (request) => this.#options.scenario().traffic.noteRequest(request));
+    page.on('response', (response) => this.#options.scenario().traffic.noteResponse(response));
+  }
+
+  readonly #handleRoute = (route: Route): Promise<void> =>
+    this.#options.scenario().traffic.handle(route).catch(ignore);
+
+  /** Routing slows every request, so it begins with the first rule. It then stays, since a delayed request needs it. */
+  async #route(page: Page): Promise<void> {
+    if (this.#routed === page || this.#options.scenario().traffic.interceptions.length === 0) return;
+    this.#routed = page;
+    await page.route(() => true, this.#handleRoute);
+  }
+
   /** Only a new process ends an endless loop or a flood of alerts for certain. */
   async #restart(): Promise<void> {
     this.#connection.bridge.close();
@@ -167,6 +241,7 @@ export class Tab {
 
   #connect(loaded?: Promise<unknown>): { bridge: PlaywrightBridge; page: Promise<Page> } {
     const bridge = new PlaywrightBridge(this.devtools, {
+      answers: this.#options.answers,
       scale: () => this.placement.scale,
       passes: (event) => this.#concernsPlaywright(event),
     });
@@ -179,15 +254,18 @@ export class Tab {
     // A popup is attached to in the same task, so that a dialog in its first script is seen.
     if (loaded) await loaded;
     this.devtools.attach();
-    injectPageScripts(this.devtools, !this.#options.offscreen);
+    this.#injectScripts();
+    // A popup's first script runs before Playwright has connected.
+    if (!loaded) void this.emulate(this.#device);
     const page = await bridge.connect();
     // The code under test changes between one load and the next.
     this.devtools.post('Network.setCacheDisabled', { cacheDisabled: true });
     this.placement.restore();
-    this.emulateColorScheme(this.#colorScheme);
     this.#listenForFileChooser(page);
     this.#options.journal.follow(page);
     page.on('dialog', (dialog) => void dialog.dismiss().catch(ignore));
+    this.#followTraffic(page);
+    await Promise.all([this.emulate(this.#device), this.#route(page)]);
     return page;
   }
 

@@ -16,13 +16,13 @@ async function standardise({ tab, tabs }: StepContext, size: Size): Promise<Disp
   const undo = new DisposableStack();
   undo.defer(() => {
     tab.devtools.post('Emulation.setScrollbarsHidden', { hidden: false });
-    tab.emulateColorScheme(tabs.colorScheme);
+    tab.emulateColorScheme(tabs.device.color_scheme);
     tab.placement.pinPixelRatio(false);
     tab.placement.resize(tabs.viewport);
   });
   try {
     tab.devtools.post('Emulation.setScrollbarsHidden', { hidden: true });
-    tab.emulateColorScheme(tabs.colorScheme ?? 'light');
+    tab.emulateColorScheme(tabs.device.color_scheme ?? 'light');
     tab.placement.pinPixelRatio(true);
     await layOutAt(tab, size);
     return undo.move();

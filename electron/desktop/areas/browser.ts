@@ -89,6 +89,8 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
       'browser.cancelPick': ({ project }) => user(project).cancelPick(),
       'browser.resize': ({ project, viewport }) => user(project).resize(viewport),
       'browser.emulate': ({ project, colorScheme }) => user(project).emulateColorScheme(colorScheme),
+      'browser.showUser': ({ project, name }) => user(project).showUser(name),
+      'browser.resetConditions': ({ project }) => user(project).resetConditions(),
       'browser.openDevTools': ({ project }) => user(project).openDevTools(),
       'browser.clearStorage': ({ project }) => user(project).clearStorage(),
       'browser.logs': ({ project }) => desk.project(project).browser.logs,

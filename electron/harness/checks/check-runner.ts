@@ -1,18 +1,21 @@
 import { describeStep } from '#shared/describe-step';
 import type { CheckBody, CheckFailure, Verdict } from '#shared/features';
-import type { Step } from '#shared/steps';
+import { isLoopback } from '#shared/loopback';
+import { fillPlaceholders } from '#shared/placeholders';
+import { addressOf } from '#shared/step-table';
+import { dayFromToday, FIRST_USER, newToken } from '../../browser/portable/scenario';
 import type { ProjectBrowser } from '../../browser/project-browser';
 import type { Workspace } from '../../workspace/workspace';
-import { isLoopback, portOf, withPorts } from '../app/addresses';
 import { tailOf } from '../app/app-failure';
 import type { AppServer } from '../app/app-server';
 import { type Commands, describeEnding } from '../app/commands';
 import type { Secrets } from '../app/secrets';
 import { failureOfMismatches, redactMismatch } from '../baselines/mismatches';
 import type { ProjectFiles } from '../files/project-files';
+import { appOf, withPortsOf } from './browsed-app';
 import { refuseIfTrueOfEmptyFolder, refuseIfTrueOfEmptyPage } from './empty-ground';
-import { mapStrings, placeholderFiller, planCheck, type PlannedStep } from './expand';
-import { CheckRefusal, refuseUnfitSteps } from './rules';
+import { commandOf, planCheck, type PlannedStep, secretNamesIn } from './expand';
+import { CheckRefusal, refuseUnfitSteps, refuseUnknownPlaceholders } from './rules';
 
 const MAX_LOG_LINES = 20;
 
@@ -49,61 +52,72 @@ export class CheckRunner {
     this.#parts = parts;
   }
 
-  async refuseIfVacuous({ steps = [], command }: CheckBody, { server, signal }: RunOptions): Promise<void> {
+  async refuseIfVacuous(check: CheckBody, { server, signal }: RunOptions): Promise<void> {
     const { browser, commands } = this.#parts;
-    if (command) return refuseIfTrueOfEmptyFolder(this.#fillCommand(command).command, { commands, signal });
+    if (check.command)
+      return refuseIfTrueOfEmptyFolder(this.#fillCommand(check).command, { commands, signal });
     const appHost = new URL(server.url ?? 'http://localhost').hostname;
-    const filled = steps.map(this.#stepFiller(server));
-    return refuseIfTrueOfEmptyPage(filled, { browser, appHost, signal });
+    return refuseIfTrueOfEmptyPage(check, { browser, appHost, signal });
   }
 
   async run(check: CheckBody, options: RunOptions): Promise<Verdict> {
     const at = Date.now();
     await options.server.reset(options.signal);
     const findings = check.command
-      ? await this.#runCommand(check.command, options)
-      : await this.#runSteps(planCheck(check, options.files), options);
+      ? await this.#runCommand(check, options)
+      : await this.#runSteps(check, options);
     return verdictOf(findings, at);
   }
 
   /** A secret reaches a command as a variable, so that its value is never read as shell syntax. */
-  #fillCommand(saved: string): { command: string; env: Record<string, string> } {
+  #fillCommand(check: CheckBody): { command: string; env: Record<string, string> } {
     const env: Record<string, string> = {};
-    const command = placeholderFiller((name) => {
-      env[name] = this.#parts.secrets.valueOf(name);
-      return `\${${name}}`;
-    })(saved);
+    const unique = newToken();
+    refuseUnknownPlaceholders([commandOf(check)]);
+    const command = fillPlaceholders(commandOf(check), (placeholder) => {
+      if (placeholder.kind === 'today') return dayFromToday(placeholder.days);
+      if (placeholder.kind !== 'secret') return placeholder.kind === 'user' ? FIRST_USER : unique;
+      env[placeholder.name] = this.#parts.secrets.valueOf(placeholder.name);
+      return `\${${placeholder.name}}`;
+    });
     return { command, env };
   }
 
-  #stepFiller(server: AppServer): (step: Step) => Step {
-    const fill = placeholderFiller((name) => this.#parts.secrets.valueOf(name));
-    return (step) =>
-      mapStrings(step.action === 'goto' ? { ...step, url: withPorts(step.url, server.ports) } : step, fill);
-  }
-
-  async #runCommand(saved: string, { server, signal }: RunOptions): Promise<Partial<Findings>> {
-    const { command, env } = this.#fillCommand(saved);
+  async #runCommand(check: CheckBody, { server, signal }: RunOptions): Promise<Partial<Findings>> {
+    const { command, env } = this.#fillCommand(check);
     const spec = { ...server.access, env: { ...env, ...server.access.env }, command, label: 'check' };
     const ended = await this.#parts.commands.runToEnd(spec, signal);
     const output = tailOf(this.#parts.secrets.redactor()(ended.output));
     if (ended.exitCode === 0) return { output };
-    return { output, failure: { message: `\`${saved}\` ${describeEnding(ended)}.\n${output}`.trim() } };
+    return {
+      output,
+      failure: { message: `\`${check.command}\` ${describeEnding(ended)}.\n${output}`.trim() },
+    };
   }
 
-  async #runSteps(plan: PlannedStep[], options: RunOptions): Promise<Findings> {
+  async #runSteps(check: CheckBody, options: RunOptions): Promise<Findings> {
     const { browser, workspace, secrets } = this.#parts;
-    const { server, signal, frames, watch } = options;
-    const steps = plan.map(({ step }) => step).map(this.#stepFiller(server));
-    refuseUnfitSteps(steps);
+    const { server, files, signal, frames, watch } = options;
+    const { settings } = files;
+    const app = appOf(server, () => settings, secrets);
+    const plan = planCheck(check, files);
+    const planned = withPortsOf(server, plan);
+    const steps = planned.map(({ step }) => step);
+    refuseUnfitSteps(steps, settings);
+    refuseUnknownPlaceholders(steps);
+    for (const name of secretNamesIn(steps)) secrets.valueOf(name);
     for (const step of steps) {
-      const url = step.action === 'goto' ? URL.parse(step.url, server.url) : null;
-      if (url && !(await belongsToApp(url, options))) {
-        throw new CheckRefusal(`${url.origin} is not the app that Relevo started. Give \`goto\` a path.`);
+      const address = addressOf(step);
+      const url = address !== undefined && URL.parse(address, server.url);
+      // Where a placeholder leads is known only when the step runs.
+      if (url && !url.host.includes('{') && !(await app.owns(url))) {
+        throw new CheckRefusal(
+          `${url.origin} is not the app that Relevo started. Give \`${step.action}\` a path.`,
+        );
       }
     }
-    const replay = await browser.replay(steps, {
-      startUrl: server.url,
+    const replay = await browser.replay(planned, {
+      app,
       signal,
       frames,
       watch,
@@ -114,14 +128,17 @@ export class CheckRunner {
       },
       allowsOrigin(origin) {
         const url = new URL(origin);
-        return isLoopback(url) ? belongsToApp(url, options) : options.allowsOutside(origin);
+        return isLoopback(url) ? app.owns(url) : options.allowsOutside(origin);
       },
     });
     signal.throwIfAborted();
     const redact = secrets.redactor();
     const failure =
-      failureOf(replay, plan, options.files.settings.ignore_errors ?? []) ??
-      failureOfMismatches(replay, plan);
+      failureOf(
+        check.version === 1 ? { ...replay, serverErrors: [] } : replay,
+        plan,
+        settings.ignore_errors ?? [],
+      ) ?? failureOfMismatches(replay, plan);
     return {
       failure: failure && { ...failure, message: redact(failure.message) },
       frames: replay.frames.map((frame) => ({ ...frame, caption: redact(frame.caption) })),
@@ -133,22 +150,16 @@ export class CheckRunner {
   }
 }
 
-async function belongsToApp(url: URL, { server, files }: RunOptions): Promise<boolean> {
-  if (!isLoopback(url)) return false;
-  const known = [server.url ?? '', ...(files.settings.ready ?? [])];
-  const ports = known.flatMap((address) => URL.parse(withPorts(address, server.ports)) ?? []).map(portOf);
-  return ports.includes(portOf(url)) || (await server.listeningPorts()).includes(portOf(url));
-}
-
 function failureOf(replay: Replay, plan: PlannedStep[], knownErrors: string[]): CheckFailure | undefined {
+  const errors = [...replay.exceptions.map((text) => `Uncaught exception: ${text}`), ...replay.serverErrors]
+    .filter((text) => !knownErrors.some((known) => known && text.includes(known)))
+    .slice(0, MAX_LOG_LINES);
   const faults = [
     ...replay.dialogs
       .filter(({ answered }) => !answered)
       .map(({ kind, message }) => `No \`dialog\` step answered the ${kind} ${JSON.stringify(message)}.`),
-    ...[...new Set(replay.exceptions)]
-      .filter((text) => !knownErrors.some((known) => known && text.includes(known)))
-      .slice(0, MAX_LOG_LINES)
-      .map((text) => `Uncaught exception: ${text}`),
+    ...replay.problems,
+    ...errors,
   ];
   const message = [replay.failure?.message, ...faults].filter(Boolean).join('\n');
   if (!replay.failure && faults.length === 0) return undefined;
@@ -158,5 +169,6 @@ function failureOf(replay: Replay, plan: PlannedStep[], knownErrors: string[]): 
     step: planned && describeStep(planned.step),
     flow: planned?.flow,
     index: replay.failure?.index,
+    ...(!replay.failure && errors.length === faults.length && { isAppError: true }),
   };
 }

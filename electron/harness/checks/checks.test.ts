@@ -1,11 +1,11 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { featureSchema } from '#shared/features';
 import type { Step } from '#shared/steps';
 import { TestProject } from '../../workspace/test-project';
-import { mapStrings, placeholderFiller, planCheck } from './expand';
+import { planCheck } from './expand';
 import { describeGroups, groupFailures } from './failure-groups';
 import { junitReport } from './junit';
-import { assertionsOf, refuseUnfitCheck } from './rules';
+import { assertionsOf, refuseUnfitCheck, refuseUnknownPlaceholders } from './rules';
 import { scriptsNamedBy } from './scripts';
 
 const click = (name: string): Step => ({ action: 'click', target: { role: 'button', name } });
@@ -13,7 +13,7 @@ const use = (flow: string): Step => ({ action: 'use', flow });
 const saved: Step = { action: 'expect', target: { css: '#out' }, text: 'Saved' };
 const flowsOf = (flows: Record<string, Step[]>) => ({
   flowNames: Object.keys(flows),
-  flow: (name: string) => flows[name],
+  savedFlow: (name: string) => flows[name] && { steps: flows[name], version: 2 as const },
 });
 
 describe('the rules of a check', () => {
@@ -32,6 +32,7 @@ describe('the rules of a check', () => {
   it('takes a command only with no pages, or by the user’s leave', () => {
     const check = { command: 'npm test' };
     expect(() => refuseUnfitCheck(check, feature, {})).toThrow(/has pages/);
+    expect(() => refuseUnfitCheck({ ...check, approved_by: 'reviewer' }, feature, {})).not.toThrow();
     expect(() => refuseUnfitCheck(check, feature, { pages: false })).not.toThrow();
     expect(() => refuseUnfitCheck(check, { ...feature, browser: false }, {})).not.toThrow();
   });
@@ -42,6 +43,15 @@ describe('the rules of a check', () => {
       before,
     );
     expect(assertionsOf({ steps: [click('Save'), { ...saved, text: 'S' }] })).not.toBe(before);
+    const conditions: Step[] = [
+      { action: 'intercept', url: '/api', status: 500 },
+      { action: 'clock', advance_seconds: 1 },
+      { action: 'offline', offline: true },
+      { action: 'as', user: 'bo' },
+      { action: 'restart' },
+    ];
+    for (const step of conditions)
+      expect(assertionsOf({ steps: [step, click('Save'), saved] })).not.toBe(before);
   });
 });
 
@@ -49,10 +59,15 @@ describe('flows and placeholders', () => {
   const flows = flowsOf({ setup: [use('login')], login: [click('Sign in')], loop: [use('loop')] });
 
   it('runs the setup flow once, first, unless the check opts out', () => {
-    const plan = [{ step: click('Sign in'), flow: 'login' }, { step: saved }];
+    const plan = [
+      { step: click('Sign in'), version: 2, flow: 'login' },
+      { step: saved, version: 2 },
+    ];
     expect(planCheck({ steps: [saved] }, flows)).toEqual(plan);
     expect(planCheck({ steps: [use('setup'), saved] }, flows)).toEqual(plan);
-    expect(planCheck({ steps: [saved], setup: false }, flows)).toEqual([{ step: saved }]);
+    expect(planCheck({ steps: [saved], setup: false }, flows)).toEqual([{ step: saved, version: 2 }]);
+    const second = planCheck({ steps: [{ action: 'as', user: 'bo' }, use('setup'), saved] }, flows);
+    expect(second.map(({ step }) => step.action)).toEqual(['click', 'as', 'click', 'expect']);
   });
 
   it('names a missing or circular flow', () => {
@@ -60,16 +75,25 @@ describe('flows and placeholders', () => {
     expect(() => planCheck({ steps: [use('loop')] }, flows)).toThrow(/loop → loop/);
   });
 
-  it('uses one token for a replay, and keeps a secret as text', () => {
-    const step: Step = { action: 'fill', target: { label: '{{unique}}' }, text: '{{unique}} {{env.KEY}}' };
-    const fill = () =>
-      mapStrings(
-        step,
-        placeholderFiller(() => '"$& {{unique}}'),
-      ) as typeof step;
-    const filled = fill();
-    expect(filled.text).toBe(`${filled.target.label} "$& {{unique}}`);
-    expect(fill().target.label).not.toBe(filled.target.label);
+  it('knows a value only after the step that keeps it', () => {
+    const types = (text: string): Step => ({ action: 'type', text });
+    const keeps: Step = { action: 'remember', name: 'id' };
+    expect(() =>
+      refuseUnknownPlaceholders([keeps, types('{{id}} {{user}} {{ today + 1 }} {{{{x}}')]),
+    ).not.toThrow();
+    expect(() => refuseUnknownPlaceholders([types('{{id}}'), keeps])).toThrow('{{id}} is not a placeholder');
+    expect(() => refuseUnknownPlaceholders([keeps, types('{{uniqe}}')])).toThrow(
+      /{{uniqe}}.*{{unique}}.*{{id}}/,
+    );
+  });
+
+  it('takes what version 1 did not know as text', () => {
+    const textIn = (steps: Step[]) => planCheck({ version: 1, steps, setup: false }, flows).at(-1)!.step;
+    const types: Step = { action: 'type', text: '{{user}} {{name}} {{{{unique}}' };
+    expect(textIn([types])).toMatchObject({ text: '{{{{user}} {{{{name}} {{{{{{unique}}' });
+    expect(textIn([{ action: 'as', user: 'bo' }, types])).toMatchObject({
+      text: expect.stringMatching(/^{{user}}/),
+    });
   });
 });
 
@@ -111,11 +135,4 @@ it('keeps any text as text in JUnit XML', () => {
   expect(xml).toContain('<testsuite name="a&amp;b" tests="1" failures="1"');
   expect(xml).toContain('name="&quot;&lt;x&gt;&quot;\uFFFD" classname="g" time="1.500"');
   expect(xml).toContain('<failure message="one]]&gt;">one]]&gt;\ntwo</failure>');
-});
-
-it('a date is counted from the local day of the replay', () => {
-  vi.useFakeTimers({ now: new Date(2028, 1, 27, 23, 30) });
-  const filled = placeholderFiller(() => '')('{{today}} {{ today + 3 }} {{today-27}} {{tomorrow}}');
-  vi.useRealTimers();
-  expect(filled).toBe('2028-02-27 2028-03-01 2028-01-31 {{tomorrow}}');
 });

@@ -5,9 +5,13 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { CHECK_VERSION, type CheckBody } from '#shared/features';
+import { escapeUnknown, mapStrings } from '#shared/placeholders';
+import { addressOf, STEPS } from '#shared/step-table';
 import type { Step } from '#shared/steps';
 import type { ProjectBrowser } from '../../browser/project-browser';
 import type { Commands } from '../app/commands';
+import { versionedSteps } from './expand';
 import { CheckRefusal, needsContent } from './rules';
 
 const EMPTY_PAGE = '<!doctype html><link rel="icon" href="data:,"><title></title><body></body>';
@@ -15,7 +19,7 @@ const EMPTY_PAGE_WAIT_SECONDS = 0.3;
 
 /** The empty page is served at every path, so that going to an address and expecting it proves nothing either. */
 export async function refuseIfTrueOfEmptyPage(
-  steps: Step[],
+  { steps = [], version = CHECK_VERSION }: CheckBody,
   options: { browser: ProjectBrowser; appHost: string; signal: AbortSignal },
 ): Promise<void> {
   if (steps.some(needsContent)) return;
@@ -25,8 +29,13 @@ export async function refuseIfTrueOfEmptyPage(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
     const host = options.appHost === 'localhost' ? 'localhost' : '127.0.0.1';
-    const { failure } = await options.browser.replay(steps.flatMap(onEmptyPage), {
-      startUrl: `http://${host}:${(server.address() as AddressInfo).port}/`,
+    const url = `http://${host}:${(server.address() as AddressInfo).port}/`;
+    const tried = versionedSteps({ steps, version }).flatMap((each) =>
+      onEmptyPage(each.step).map((step) => ({ step, version })),
+    );
+    const { failure } = await options.browser.replay(tried, {
+      // A secret's name stands in for its value.
+      app: { url, hasPages: true, owns: () => Promise.resolve(true), secretOf: (name) => name },
       signal: options.signal,
       resolveFile: (file) => file,
       allowsOrigin: () => Promise.resolve(true),
@@ -42,11 +51,14 @@ export async function refuseIfTrueOfEmptyPage(
   );
 }
 
-function onEmptyPage(step: Step): Step[] {
+/** Nothing is kept on an empty page, so the name of a kept value stands in for it. */
+function onEmptyPage(given: Step): Step[] {
+  const step = mapStrings(given, (text) => escapeUnknown(text, new Set()));
   if (step.action === 'expect') return [{ ...step, timeout_seconds: EMPTY_PAGE_WAIT_SECONDS }];
-  if (step.action !== 'goto') return [];
-  const url = URL.parse(step.url, 'http://localhost');
-  return url ? [{ action: 'goto', url: url.pathname.replace(/^\/+/, '/') + url.search + url.hash }] : [];
+  const address = STEPS[step.action].effect === 'navigates' ? addressOf(step) : undefined;
+  return address === undefined
+    ? []
+    : [{ action: 'goto', url: `/${address.trim().replace(/^(\w+:\/\/[^/]*)?\/*/, '')}` }];
 }
 
 export async function refuseIfTrueOfEmptyFolder(

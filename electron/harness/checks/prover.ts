@@ -2,6 +2,7 @@ import { errorMessage } from '#shared/error-message';
 import {
   type Approval,
   type Check,
+  CHECK_VERSION,
   type CheckBody,
   observationsOf,
   type ProofRecord,
@@ -27,9 +28,10 @@ import { workDiff } from '../review/work-diff';
 import type { EvidenceStore } from '../state/evidence-store';
 import { type Ledger, recordIn } from '../state/ledger';
 import type { CheckRunner, RunOptions } from './check-runner';
+import { planCheck } from './expand';
 import { describeFailure } from './failure-groups';
 import { hasBeenProven } from './replayer';
-import { assertionsOf } from './rules';
+import { assertionsOf, conditionsOf, needsAgreement } from './rules';
 import { changedScripts, type Scripts, scriptsNamedBy } from './scripts';
 import type { Scene, Stage } from './stage';
 
@@ -183,11 +185,16 @@ export class Prover {
     const { entry, check, scripts } = trial;
     const { files, ledger, host, reviewer, checkpoints, secrets } = this.#parts;
     const changed = changedScripts(scripts, ledger.state.scripts);
-    if (entry.saved && assertionsOf(check) !== assertionsOf(entry.saved.check)) {
+    const current = files.read();
+    const claimsOf = (body: CheckBody): string =>
+      assertionsOf(body) + conditionsOf(body.steps ? planCheck(body, current).map(({ step }) => step) : []);
+    if (entry.saved && claimsOf(check) !== claimsOf(entry.saved.check)) {
       changed.unshift({ name: entry.saved.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
     }
     const [first] = changed;
-    if (entry.saved && !first && !trial.verdict.failure) return undefined;
+    const isNewCommand =
+      needsAgreement(check, entry.feature, current.settings) && !entry.saved?.check.approved_by;
+    if (entry.saved && !first && !isNewCommand && !trial.verdict.failure) return undefined;
 
     const changes = changed.map(({ patch }) => patch).join('\n');
     if (this.#parts.reviews()) {
@@ -195,17 +202,23 @@ export class Prover {
       const facts = {
         changes,
         work: secrets.redactor()(work),
-        files: files.read(),
+        files: current,
+        isNewCommand,
         seenFailingFirst: wasSeenFailing(trial),
         url: host.main.url,
         baselines: this.#parts.baselines.attachmentsOf(trial.verdict),
       };
       return reviewer.approve(checkCase({ ...trial, ...facts }), call);
     }
+    if (isNewCommand) {
+      const reason = `This project has pages, and a command, not steps in the browser, would prove "${entry.description}".`;
+      await call.authorize([{ kind: 'consent', reason }], { kind: 'command', command: check.command ?? '' });
+    }
     for (const { name, patch } of changed) {
       const reason = `This changes what the check for "${entry.description}" asserts.`;
       await call.authorize([{ kind: 'consent', reason }], { kind: 'diff', path: name, patch });
     }
+    if (isNewCommand) return { by: 'user', reason: 'Agreed that a command proves it.' };
     return first && { by: 'user', reason: 'Accepted after seeing both versions.' };
   }
 
@@ -232,7 +245,13 @@ export class Prover {
   async #keepProof(trial: Trial, approval: Approval | undefined): Promise<void> {
     const { entry, isSaved, scene, verdict, scripts } = trial;
     const { files, evidence, root } = this.#parts;
-    const saved = { path: entry.saved?.path ?? newCheckPath(entry.feature), check: asSaved(trial) };
+    const before = trial.check.command ? entry.saved?.check.approved_by : undefined;
+    const approvedBy =
+      (needsAgreement(trial.check, entry.feature, files.read().settings) && approval?.by) || before;
+    const saved = {
+      path: entry.saved?.path ?? newCheckPath(entry.feature),
+      check: asSaved(trial, approvedBy),
+    };
     const earlier = entry.saved && !approval ? evidence.of(entry.key).proof : undefined;
     const fakedIn = await filesThatMayFake(root);
     const proof: ProofRecord = {
@@ -254,7 +273,10 @@ export class Prover {
       }
       evidence.add(entry.key, { proof, latest: verdict, objection: undefined });
       // The check goes first: after a kill between the two, the feature is failing and not merely claimed.
-      const checkFile = isSaved ? [] : [[saved.path, toFileText(saved.check)] as const];
+      const checkFile =
+        isSaved && approvedBy === entry.saved?.check.approved_by
+          ? []
+          : [[saved.path, toFileText(saved.check)] as const];
       return new Map([...checkFile, ...withPasses(current, new Map([[entry.key, true]]))]);
     });
   }
@@ -264,8 +286,20 @@ function wasSeenFailing({ entry, check }: Trial): boolean {
   return entry.record.failedAssertions.includes(digestOf(assertionsOf(check)));
 }
 
-function asSaved({ entry: { feature, saved }, check }: Trial): Check {
-  const { steps, command, setup } = check;
+function asSaved(
+  { entry: { feature, saved }, check }: Trial,
+  approved_by = check.command ? saved?.check.approved_by : undefined,
+): Check {
+  const { steps, command, setup, version = CHECK_VERSION } = check;
   const author = saved ? saved.check.author : 'agent';
-  return { version: 1, feature: feature.description, id: feature.id, author, steps, command, setup };
+  return {
+    version,
+    feature: feature.description,
+    id: feature.id,
+    author,
+    approved_by,
+    steps,
+    command,
+    setup,
+  };
 }

@@ -4,7 +4,8 @@ import path from 'node:path';
 import vm from 'node:vm';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { filled, filledAddress, literal } from './literals';
+import { fromVersion1 } from '#shared/placeholders';
+import { fields, filled, filledAddress, literal, options } from './literals';
 import { testFiles } from './test-files';
 import { writeSuite } from './write-suite';
 
@@ -24,8 +25,12 @@ const valueOf = (code: string) => vm.runInContext(`(${code})`, scope);
 test('any text stays that text in generated code, on one line', async () => {
   const property = fc.property(awkward, (text) => {
     expect(valueOf(literal(text))).toBe(text);
-    expect(valueOf(filled(text))).toBe(
+    expect(valueOf(filled(fromVersion1(text)))).toBe(
       text.replaceAll('{{unique}}', 'U').replaceAll('{{ env.KEY }}', '<KEY>'),
+    );
+    const json = { [text]: [fromVersion1(text.replaceAll('{{', '')), 1, null, {}] };
+    expect(JSON.stringify(valueOf(options(fields(json))))).toBe(
+      JSON.stringify({ [text]: [text.replaceAll('{{', ''), 1, null, {}] }),
     );
     expect(filled(text).isWellFormed() && !/[\n\r\u2028\u202e]/.test(filled(text))).toBe(true);
   });
@@ -41,7 +46,10 @@ test('names that would clash, or leave the folder, are made safe', () => {
     { action: 'use', flow: 'signIn' },
     { action: 'use', flow: '42' },
   ];
-  const flows = { flowNames: ['sign-in', 'signIn', '42'], flow: () => [{ action: 'reload' as const }] };
+  const flows = {
+    flowNames: ['sign-in', 'signIn', '42'],
+    savedFlow: () => ({ steps: [{ action: 'reload' as const }], version: 2 as const }),
+  };
   const cases = ['../../Sign up', 'sign/up', '!'].map((category) => ({
     title: 'Same',
     category,

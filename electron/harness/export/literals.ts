@@ -1,5 +1,5 @@
 // The only ways from a user's text into generated code.
-import { splitAtPlaceholders } from '../checks/expand';
+import { isPatternPath, keptJsonName, type Placeholder, splitAtPlaceholders } from '#shared/placeholders';
 
 const NAMED_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
 const PORT_VARIABLE = /\$\{?(PORT(?:_2)?)\b\}?/;
@@ -31,14 +31,16 @@ export function joined(pieces: (string | Expression)[]): string {
 
 export const secretCode = (name: string): string => `secret(${literal(name)})`;
 
-export const dayCode = (days: number): Expression => ({ code: `dayFromToday(${days})` });
+function placeholderCode(placeholder: Placeholder): string {
+  if (placeholder.kind === 'today') return `app.day(${placeholder.days})`;
+  if (placeholder.kind === 'secret') return secretCode(placeholder.name);
+  return placeholder.kind === 'kept' ? `app.kept(${literal(placeholder.name)})` : `app.${placeholder.kind}`;
+}
 
-function withPlaceholders(text: string): (string | Expression)[] {
-  return splitAtPlaceholders(text).map((piece) => {
-    if (typeof piece === 'string') return piece;
-    if (piece.daysFromToday !== undefined) return dayCode(piece.daysFromToday);
-    return { code: piece.secret ? secretCode(piece.secret) : 'app.unique' };
-  });
+function withPlaceholders(text: string, wrap = (code: string): string => code): (string | Expression)[] {
+  return splitAtPlaceholders(text).map((piece) =>
+    typeof piece === 'string' ? piece : { code: wrap(placeholderCode(piece)) },
+  );
 }
 
 /** A string of a step, with its placeholders filled in when the test runs. */
@@ -55,8 +57,8 @@ export function filledAddress(url: string): string {
 }
 
 /** An object literal of the fields that have a value, which is code already. Empty when none has. */
-export function options(fields: Record<string, string | number | boolean | undefined>): string {
-  const given = Object.entries(fields).filter(([, code]) => code !== undefined);
+export function options(codes: Record<string, string | number | boolean | undefined>): string {
+  const given = Object.entries(codes).filter(([, code]) => code !== undefined);
   return given.length > 0 ? `{ ${given.map(([name, code]) => `${name}: ${code}`).join(', ')} }` : '';
 }
 
@@ -65,3 +67,22 @@ export function call(callee: string, ...args: string[]): string {
 }
 
 export const list = (items: string[]): string => `[${items.join(', ')}]`;
+
+function valueCode(value: unknown, path: string[]): string {
+  if (typeof value === 'string') {
+    const kept = keptJsonName(value, path);
+    if (kept !== undefined) return `app.keptJson(${literal(kept)})`;
+    return isPatternPath(path)
+      ? joined(withPlaceholders(value, (code) => `escapeForPattern(${code})`))
+      : filled(value);
+  }
+  if (Array.isArray(value)) return list(value.map((item) => valueCode(item, path)));
+  return value instanceof Object ? options(fields(value, path)) || '{}' : JSON.stringify(value);
+}
+
+/** The fields of a step, each as code with its placeholders filled in when the test runs. */
+export function fields(values: object, path: string[] = []): Record<string, string | undefined> {
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  const keyOf = (name: string): string => (/^[a-z]\w*$/i.test(name) ? name : `[${literal(name)}]`);
+  return Object.fromEntries(given.map(([name, value]) => [keyOf(name), valueCode(value, [...path, name])]));
+}

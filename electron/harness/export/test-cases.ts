@@ -2,11 +2,12 @@
 import { errorMessage } from '#shared/error-message';
 import type { CheckBody } from '#shared/features';
 import { isLoopback } from '#shared/loopback';
+import { addressOf } from '#shared/step-table';
 import type { Step } from '#shared/steps';
 import type { ProofParts } from '../assemble';
 import { refuseIfTrueOfEmptyPage } from '../checks/empty-ground';
-import { mapStrings, placeholderFiller, planCheck } from '../checks/expand';
-import { CheckRefusal, refuseUnfitCheck, refuseUnfitSteps } from '../checks/rules';
+import { commandOf, planCheck } from '../checks/expand';
+import { CheckRefusal, refuseUnfitCheck, refuseUnfitSteps, refuseUnknownPlaceholders } from '../checks/rules';
 import type { FeatureEntry } from '../features/entries';
 import type { ProjectFiles } from '../files/project-files';
 import type { TestCase } from './test-files';
@@ -14,8 +15,9 @@ import type { TestCase } from './test-files';
 type Parts = Pick<ProofParts, 'book' | 'files' | 'browser' | 'workspace'>;
 
 function refuseIfOutOfBounds(step: Step, { workspace }: Parts): void {
-  const url = step.action === 'goto' ? URL.parse(step.url, 'http://localhost') : null;
-  if (url && !isLoopback(url)) throw new CheckRefusal(`${url.origin} is not the app. Give \`goto\` a path.`);
+  const url = URL.parse(addressOf(step) ?? '', 'http://localhost');
+  if (url && !url.host.includes('{') && !isLoopback(url))
+    throw new CheckRefusal(`${url.origin} is not the app. Give \`${step.action}\` a path.`);
   const secret =
     step.action === 'upload' && step.files.find((file) => workspace.resolve(file, 'read').secret);
   if (secret) throw new CheckRefusal(`${secret} holds secrets, so a check may not upload it.`);
@@ -31,14 +33,13 @@ async function checkOf(
     throw new Error(feature.passes ? 'Only claimed: marked as passing, with no check.' : 'No check yet.');
   const { check } = saved;
   refuseUnfitCheck(check, feature, files.settings);
+  refuseUnknownPlaceholders([commandOf(check)]);
   if (!check.steps) return check;
   const planned = planCheck(check, files).map(({ step }) => step);
-  refuseUnfitSteps(planned);
+  refuseUnfitSteps(planned, files.settings);
+  refuseUnknownPlaceholders(planned);
   for (const step of planned) refuseIfOutOfBounds(step, parts);
-  // A secret's name stands in for its value, which an export never reads.
-  const fill = placeholderFiller((name) => name);
-  const steps = check.steps.map((step) => mapStrings(step, fill));
-  await refuseIfTrueOfEmptyPage(steps, { browser: parts.browser, appHost: 'localhost', signal });
+  await refuseIfTrueOfEmptyPage(check, { browser: parts.browser, appHost: 'localhost', signal });
   return check;
 }
 
@@ -48,7 +49,12 @@ export async function testCases(parts: Parts, signal: AbortSignal): Promise<Test
   for (const entry of parts.book.entries()) {
     const check = await checkOf(entry, files, parts, signal).catch(errorMessage);
     signal.throwIfAborted();
-    cases.push({ title: entry.description, category: entry.category, check });
+    cases.push({
+      title: entry.description,
+      category: entry.category,
+      hasPages: files.settings.pages !== false,
+      check,
+    });
   }
   return cases;
 }

@@ -1,15 +1,27 @@
 // The features, as the files under `tests/`.
 import type { CheckBody } from '#shared/features';
-import { type Flows, secretNamesIn, splitAtPlaceholders, withSetup } from '../checks/expand';
+import { splitAtPlaceholders } from '#shared/placeholders';
+import { FIRST_USER } from '../../browser/portable/scenario';
+import { commandOf, type Flows, secretNamesIn, versionedSteps, withSetup } from '../checks/expand';
 import { bodyCode, type FlowCalls } from './body-code';
-import { call, dayCode, joined, literal, secretCode } from './literals';
+import { call, joined, literal, secretCode } from './literals';
 
 const MAX_FILE_NAME_CHARS = 40;
-const SUPPORT_NAMES = ['dayFromToday', 'expect', 'expectCleanAudit', 'expectCommandToPass', 'secret', 'test'];
+const SUPPORT_NAMES = [
+  'dayFromToday',
+  'escapeForPattern',
+  'expect',
+  'expectCleanAudit',
+  'expectCommandToPass',
+  'secret',
+  'test',
+  'wholeText',
+];
 
 export interface TestCase {
   title: string;
   category: string;
+  hasPages: boolean;
   /** What the test runs, or why it can only fail. */
   check: CheckBody | string;
 }
@@ -34,12 +46,12 @@ function numberedIfTaken(taken: Set<string>, spell: (suffix: string) => string):
 /** Gives each flow that is called a function of its own. */
 class FlowFunctions implements FlowCalls {
   readonly flowNames: string[];
-  readonly flow: Flows['flow'];
+  readonly savedFlow: Flows['savedFlow'];
   readonly #identifiers = new Map<string, string>();
 
   constructor(flows: Flows) {
     this.flowNames = flows.flowNames;
-    this.flow = (name) => flows.flow(name);
+    this.savedFlow = (name) => flows.savedFlow(name);
   }
 
   get identifiers(): string[] {
@@ -66,7 +78,8 @@ class FlowFunctions implements FlowCalls {
     const functions: string[] = [];
     // Writing one flow may call for another, which the iteration then comes to.
     for (const [name, identifier] of this.#identifiers) {
-      const lines = bodyCode(this.flow(name) ?? [], this, { opens: false });
+      const flow = this.savedFlow(name);
+      const lines = bodyCode(flow ? versionedSteps(flow) : [], this, { opens: false });
       const body =
         usedAmong(['page'], lines.join('\n')).length > 0 ? ['const { page } = app;', ...lines] : lines;
       functions.push(`export async function ${identifier}(app: App): Promise<void> {\n${indented(body)}}\n`);
@@ -82,8 +95,9 @@ class FlowFunctions implements FlowCalls {
 function commandCode(command: string): string {
   const pieces = splitAtPlaceholders(command).map((piece) => {
     if (typeof piece === 'string') return piece;
-    if (piece.daysFromToday !== undefined) return dayCode(piece.daysFromToday);
-    return piece.secret ? `\${${piece.secret}}` : { code: 'unique' };
+    if (piece.kind === 'today') return { code: `dayFromToday(${piece.days})` };
+    if (piece.kind === 'secret') return `\${${piece.name}}`;
+    return piece.kind === 'user' ? FIRST_USER : { code: 'unique' };
   });
   const secrets = [...new Set(secretNamesIn({ command }))].map(
     (name) => `${literal(name)}: ${secretCode(name)}`,
@@ -91,17 +105,18 @@ function commandCode(command: string): string {
   return `await ${call('expectCommandToPass', joined(pieces), secrets.length > 0 ? `{ ${secrets.join(', ')} }` : '')};`;
 }
 
-function bodyOf(check: TestCase['check'], flows: FlowCalls): string[] {
+function bodyOf({ check, hasPages }: TestCase, flows: FlowCalls): string[] {
   if (typeof check === 'string') return [`throw new Error(${literal(check)});`];
-  return check.command
-    ? [commandCode(check.command)]
-    : bodyCode(withSetup(check, flows), flows, { opens: true });
+  if (check.command) return [commandCode(commandOf(check))];
+  const lines = bodyCode(withSetup(check, flows), flows, { opens: hasPages });
+  return check.version === 1 ? ['app.version = 1;', ...lines] : lines;
 }
 
 function specFile(cases: TestCase[], flows: FlowFunctions): string {
   const titles = new Set<string>();
-  const tests = cases.map(({ title, check }) => {
-    const body = bodyOf(check, flows);
+  const tests = cases.map((testCase) => {
+    const { title, check } = testCase;
+    const body = bodyOf(testCase, flows);
     const offered = typeof check === 'string' ? [] : check.command ? ['unique'] : ['page', 'app'];
     const fixtures = usedAmong(offered, body.join('\n'));
     const name = numberedIfTaken(titles, (number) => (number ? `${title} (${number})` : title));

@@ -1,4 +1,11 @@
-import { type CheckBody, type Feature, type FeatureRow, type FeatureStatus, keyOf } from '#shared/features';
+import {
+  CHECK_VERSION,
+  type CheckBody,
+  type Feature,
+  type FeatureRow,
+  type FeatureStatus,
+  keyOf,
+} from '#shared/features';
 import type { ProjectFiles, SavedCheck } from '../files/project-files';
 import { digestOf } from '../files/snapshot';
 import { type FeatureRecord, type LedgerState, newRecord } from '../state/ledger';
@@ -10,8 +17,9 @@ export interface FeatureEntry extends FeatureRow {
   record: FeatureRecord;
 }
 
-export function checkDigest({ steps, command, setup = true }: CheckBody): string {
-  return digestOf(JSON.stringify([steps, command, setup]));
+export function checkDigest({ steps, command, setup = true, version = CHECK_VERSION }: CheckBody): string {
+  // The digests of version 1 are stored, and have no place for the version.
+  return digestOf(JSON.stringify([steps, command, setup, ...(version > 1 ? [version] : [])]));
 }
 
 /** The list's `passes` counts only beside a saved check that Relevo has not seen fail since. */

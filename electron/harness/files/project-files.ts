@@ -11,7 +11,7 @@ import {
   projectFileSchema,
   RELEVO_FOLDER,
 } from '#shared/features';
-import type { Step } from '#shared/steps';
+import type { Step, StepVersion } from '#shared/steps';
 import { parseJsonText } from '../../storage/json-file';
 import { SetupError } from '../../support/setup-error';
 import { parseFeatureList } from './feature-list';
@@ -80,9 +80,9 @@ export class ProjectFiles {
     return this.#jsonFilesIn(FLOWS_FOLDER).map((name) => path.posix.basename(name, '.json'));
   }
 
-  flow(name: string): Step[] | undefined {
+  savedFlow(name: string): { steps: Step[]; version: StepVersion } | undefined {
     const text = this.text(flowPath(name));
-    return text === undefined ? undefined : parseJsonText(text, flowSchema, flowPath(name)).steps;
+    return text === undefined ? undefined : parseJsonText(text, flowSchema, flowPath(name));
   }
 
   /** Each feature's check, by the feature's key. A check whose feature is gone is left alone. */

@@ -1,6 +1,8 @@
+import { fromVersion1, mapStrings } from '#shared/placeholders';
+import { isAssertion } from '#shared/step-table';
 import { MAX_STEPS, type Step } from '#shared/steps';
 import type { FedStep } from '../../browser/recorder/step-feed';
-import { isAssertion, needsContent } from '../checks/rules';
+import { needsContent } from '../checks/rules';
 
 /** Secrets reach the app as variables, so the name must be one that it does not read. */
 const SECRET_NAME = 'RECORDED_PASSWORD';
@@ -33,7 +35,8 @@ export class Draft {
     this.steps = kept;
     const hasSecret = isPassword && 'text' in step && step.text;
     const safe = hasSecret ? { ...step, text: placeholderOf(this.#nameFor(hasSecret)) } : this.#lasting(step);
-    this.steps = [...kept, ...this.#waitBefore(safe), safe];
+    // A `{{name}}` that the user typed or the page shows is text.
+    this.steps = [...kept, ...this.#waitBefore(safe), mapStrings(safe, (text) => fromVersion1(text))];
   }
 
   /** Puts the placeholder wherever a page shows a typed password. */

@@ -1,16 +1,15 @@
 import { DESKTOP_SIZE } from '#shared/browser';
 import { type CheckBody, SETUP_FLOW } from '#shared/features';
 import type { AppReadiness, Pointed, RecorderState } from '#shared/recording';
+import { isAssertion } from '#shared/step-table';
 import type { Step } from '#shared/steps';
 import { describePointed } from '../../browser/recorder/pointing';
 import { StepFeed } from '../../browser/recorder/step-feed';
 import type { SharedPage } from '../../browser/shared-page';
 import { Emitter } from '../../support/emitter';
-import { withPorts } from '../app/addresses';
 import type { ProofParts } from '../assemble';
 import { comparisonsOf } from '../baselines/mismatches';
 import { browsedApp } from '../checks/browsed-app';
-import { isAssertion } from '../checks/rules';
 import { Draft } from './draft';
 import type { Rehearsals, StagedRehearsal } from './rehearsals';
 import { readinessOf, startForUser } from './user-start';
@@ -176,16 +175,16 @@ export class Recorder implements Disposable {
   }
 
   async #open(page: SharedPage, url: string, setup: boolean, signal: AbortSignal): Promise<void> {
-    const { workspace, host, secrets } = this.#parts;
-    const flow = setup ? browsedApp(this.#parts).expand([{ action: 'use', flow: SETUP_FLOW }]) : [];
-    const steps = [{ action: 'goto', url } as const, ...flow].map((step) =>
-      step.action === 'goto'
-        ? { ...step, url: new URL(withPorts(step.url, host.main.ports), url).href }
-        : step,
-    );
+    const { workspace, secrets } = this.#parts;
+    const app = browsedApp(this.#parts);
+    const steps = app.expand([
+      { action: 'goto', url },
+      ...(setup ? [{ action: 'use', flow: SETUP_FLOW } as const] : []),
+    ]);
     if (setup) page.tabs.resize(DESKTOP_SIZE);
     const { failed, frames } = await page.run(steps, {
       sessionId: 'recorder',
+      app: app.underTest,
       frames: true,
       signal,
       resolveFile: (file) => workspace.resolve(file, 'read').absolute,

@@ -1,13 +1,21 @@
 import { describeStep } from '#shared/describe-step';
-import { type CheckBody, type CheckFailure, featureSchema, keyOf, observationsOf } from '#shared/features';
+import {
+  CHECK_VERSION,
+  type CheckBody,
+  type CheckFailure,
+  featureSchema,
+  keyOf,
+  observationsOf,
+} from '#shared/features';
 import type { FaultReport, Rehearsal } from '#shared/recording';
+import { isAssertion } from '#shared/step-table';
 import { tailOf } from '../app/app-failure';
 import type { ProofParts } from '../assemble';
 import { comparisonsOf } from '../baselines/mismatches';
 import type { RunOptions } from '../checks/check-runner';
 import { planCheck } from '../checks/expand';
 import { describeFailure } from '../checks/failure-groups';
-import { isAssertion, refuseUnfitCheck } from '../checks/rules';
+import { refuseUnfitCheck } from '../checks/rules';
 import type { Scene } from '../checks/stage';
 import { withAdded } from '../features/feature-book';
 import { newCheckPath, toFileText } from '../files/project-files';
@@ -76,7 +84,7 @@ export class Rehearsals {
     const key = keyOf(feature);
     baselines.refuseTakenNames(check);
     await files.edit((current) => {
-      const text = toFileText({ version: 1, feature: description, author: by, ...check });
+      const text = toFileText({ version: CHECK_VERSION, feature: description, author: by, ...check });
       return new Map([...withAdded(current, [feature]), [newCheckPath(featureSchema.parse(feature)), text]]);
     });
     if (outcome === 'fails') evidence.add(key, { report: { by, note, text: reportText(rehearsal) } });
@@ -85,11 +93,11 @@ export class Rehearsals {
   }
 
   #judge(
-    { index, flow, message }: CheckFailure,
+    { index, flow, message, isAppError }: CheckFailure,
     check: CheckBody,
   ): Pick<Rehearsal, 'outcome' | 'failedStep'> {
     if (flow) return { outcome: 'broken' };
-    if (index === undefined) return { outcome: message.startsWith('Uncaught') ? 'fails' : 'broken' };
+    if (index === undefined) return { outcome: isAppError ? 'fails' : 'broken' };
     const { steps = [], setup } = check;
     const files = this.#parts.files.read();
     const failedStep = steps.findIndex(

@@ -1,9 +1,9 @@
 import { describeStep } from '#shared/describe-step';
 import type { Attachment } from '#shared/events';
 import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
+import { isAssertion } from '#shared/step-table';
 import { baselineQuestion } from '../baselines/mismatches';
 import { planCheck, type PlannedStep } from '../checks/expand';
-import { isAssertion } from '../checks/rules';
 import type { Scripts } from '../checks/scripts';
 import type { FeatureEntry } from '../features/entries';
 import type { ProjectFiles } from '../files/project-files';
@@ -22,6 +22,8 @@ interface Material {
   changes: string;
   /** The code that was written for the feature. */
   work: string;
+  /** The project has pages, and nobody has yet agreed that a command proves this feature. */
+  isNewCommand: boolean;
   seenFailingFirst: boolean;
   url?: string;
   /** Screenshots that would become baselines. */
@@ -58,6 +60,8 @@ export function checkCase({ entry, check, verdict, files, scripts, changes, ...f
     'Does this check prove this feature?',
     [`Feature (${category}): ${description}`, ...steps.map((step) => `- ${step}`)].join('\n'),
     ['The check, which passed:', ...replayed].join('\n'),
+    facts.isNewCommand &&
+      'This project has pages. Approve a command only if steps in the browser could not show this feature, and the command runs the real app.',
     ...Object.entries(scripts).map(
       ([name, text]) => `Script ${name}:\n${text.slice(0, MAX_SCRIPT_CHARACTERS)}`,
     ),

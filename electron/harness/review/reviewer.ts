@@ -3,8 +3,10 @@ import type { Attachment } from '#shared/events';
 import type { Approval } from '#shared/features';
 import type { Children } from '../../subagents/children';
 import { type CallContext, defineTool, type Tool } from '../../tools/tool';
-import instructions from './reviewer.md?raw';
+import whichSteps from '../checks/which-steps.md?raw';
+import role from './reviewer.md?raw';
 
+const instructions = `${role}\n${whichSteps}`;
 const MAX_ROUNDS = 3;
 const MAX_STEPS = 12;
 const MAX_TOKENS = 120_000;

@@ -5,6 +5,7 @@ import type { Step } from '#shared/steps';
 import { clip } from '../../context/clip';
 import { shortId } from '../../workspace/git/git-facts';
 import { describeFailure, describeGroups } from '../checks/failure-groups';
+import whichSteps from '../checks/which-steps.md?raw';
 import type { FeatureEntry } from '../features/entries';
 import { describeReport } from '../recording/fault-report';
 import { describeCounts } from '../tools/list-features';
@@ -150,6 +151,7 @@ export async function codingOpening(
       bullets(next.map((each) => `Feature ${each.number}: ${shortened(each.description)}`)),
     ),
     section('Your work', ...work),
+    section('Which steps prove what', whichSteps.trim()),
     section('When you are done', closing.trim()),
     noteSection(stretch.store.note),
   );

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { describeStep } from '#shared/describe-step';
+import { isLoopback } from '#shared/loopback';
 import type { Preview } from '#shared/permissions';
+import { mapAddress } from '#shared/step-table';
 import type { Step } from '#shared/steps';
-import { isLoopback, portOf } from '../app/addresses';
-import { mapStrings, secretNamesIn } from '../checks/expand';
+import { portOf } from '../app/portable/addresses';
+import { secretNamesIn } from '../checks/expand';
 import { usesRef } from '../checks/rules';
 import type { ToolParts } from './parts';
 
@@ -15,15 +17,21 @@ export async function lastingSteps(steps: Step[], { browser, host, secrets }: To
   const lasting = steps.some(usesRef) ? await browser.toLastingSteps(steps) : steps;
   const { url: frontPage, ports } = host.main;
   const redact = secrets.redactor();
-  return lasting.map((step) => {
-    if (step.action === 'fill') return mapStrings(step, (text) => (text === step.text ? redact(text) : text));
-    const url = step.action === 'goto' ? URL.parse(step.url) : null;
-    if (!url || !isLoopback(url)) return step;
-    const rest = url.pathname + url.search + url.hash;
-    if (frontPage && portOf(url) === portOf(new URL(frontPage))) return { action: 'goto', url: rest };
+  function lastingAddress(address: string): string {
+    // Parsing the whole address would encode the braces of its placeholders.
+    const [, origin = '', rest = ''] = /^\s*(\w+:\/\/[^/?#]*)(.*)$/.exec(address) ?? [];
+    const url = URL.parse(origin);
+    if (!url || !isLoopback(url)) return address;
+    const path = rest.startsWith('/') ? rest : `/${rest}`;
+    if (frontPage && portOf(url) === portOf(new URL(frontPage))) return path;
     const variable = Object.entries(ports).find(([, port]) => port === url.port)?.[0];
-    return variable ? { action: 'goto', url: `${url.protocol}//${url.hostname}:$${variable}${rest}` } : step;
-  });
+    return variable ? `${url.protocol}//${url.hostname}:$${variable}${path}` : address;
+  }
+  return lasting.map((step) =>
+    step.action === 'fill' || step.action === 'type'
+      ? { ...step, text: redact(step.text) }
+      : mapAddress(step, lastingAddress),
+  );
 }
 
 /** Throws for a secret with no value, after listing it where the user will see it. */

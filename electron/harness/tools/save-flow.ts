@@ -1,18 +1,45 @@
 import { z } from 'zod';
-import { flowNameSchema, SETUP_FLOW, type Verdict } from '#shared/features';
-import { type Step, stepsSchema } from '#shared/steps';
+import { CHECK_VERSION, type CheckBody, flowNameSchema, SETUP_FLOW, type Verdict } from '#shared/features';
+import { MAX_STEPS, type Step, stepsSchema } from '#shared/steps';
 import { type CallContext, defineTool, type Tool, ToolFailure } from '../../tools/tool';
-import { type Flows, inlineFlows } from '../checks/expand';
+import { type Flows, planCheck } from '../checks/expand';
 import { describeFailure, describeGroups } from '../checks/failure-groups';
 import { askingFor } from '../checks/prover';
-import { refuseUnfitSteps } from '../checks/rules';
+import { CheckRefusal, conditionsOf, refuseUnfitSteps } from '../checks/rules';
 import { noteRepair } from '../features/feature-book';
 import { patchOf } from '../files/patch';
-import { flowPath, toFileText } from '../files/project-files';
+import { flowPath, type ProjectFiles, toFileText } from '../files/project-files';
 import { advertisedSteps, demandSecrets, lastingSteps, replayPreview } from './lasting-steps';
 import { accessFor, replayCommands, type ToolParts } from './parts';
 
 const input = z.object({ name: flowNameSchema, steps: stepsSchema });
+
+const flowsRunBy = (check: CheckBody, flows: Flows): (string | undefined)[] =>
+  planCheck(check, flows).map(({ flow }) => flow);
+
+/** Whether a saved check would run under other conditions, and so prove something else. */
+function changesConditions(files: ProjectFiles, withNew: Flows): boolean {
+  const conditionsIn = (check: CheckBody, flows: Flows): string | undefined => {
+    try {
+      return conditionsOf(planCheck(check, flows).map(({ step }) => step));
+    } catch {
+      // A check whose flows are faulty proves nothing as it is.
+      return undefined;
+    }
+  };
+  return [...files.checks.values()].some(({ check }) => {
+    const before = check.steps && conditionsIn(check, files);
+    return before !== undefined && before !== conditionsIn(check, withNew);
+  });
+}
+
+async function approve(path: string, patch: string, call: CallContext, parts: ToolParts): Promise<void> {
+  const reason =
+    'This changes the conditions that saved checks run under: their users, network, clock or kept values.';
+  if (parts.reviews())
+    await parts.reviewer.approve({ matter: path, text: `May this flow change? ${reason}\n\n${patch}` }, call);
+  else await call.authorize([{ kind: 'consent', reason }], { kind: 'diff', path, patch });
+}
 
 /** A flow may be meant to follow the setup flow or to stand in for it, so either way will do. */
 function tryFlow(name: string, steps: Step[], call: CallContext, parts: ToolParts): Promise<Verdict> {
@@ -20,12 +47,17 @@ function tryFlow(name: string, steps: Step[], call: CallContext, parts: ToolPart
   return stage.use({ signal: call.signal, replays: true }, async (_scene, signal) => {
     const files = parts.files.read();
     const options = { files, server: host.main, signal, frames: true, allowsOutside: askingFor(call) };
-    const setup = files.flow(SETUP_FLOW);
     const mayFollowSetup =
-      setup && name !== SETUP_FLOW && inlineFlows(setup, files).every(({ flow }) => flow !== name);
-    const first = await runner.run({ steps, setup: Boolean(mayFollowSetup) }, options);
+      name !== SETUP_FLOW &&
+      files.flowNames.includes(SETUP_FLOW) &&
+      !flowsRunBy({ steps: [] }, files).includes(name);
+    const first = await runner.run({ steps, setup: mayFollowSetup }, options);
     if (!first.failure || !mayFollowSetup) return first;
-    const alone = await runner.run({ steps, setup: false }, options);
+    const alone = await runner.run({ steps, setup: false }, options).catch((error: unknown) => {
+      // It may use a value that the setup flow keeps.
+      if (error instanceof CheckRefusal) return first;
+      throw error;
+    });
     return alone.failure ? first : alone;
   });
 }
@@ -57,14 +89,15 @@ export function saveFlowTool(parts: ToolParts): Tool {
     async prepare({ name, steps: given }, call) {
       const steps = await lastingSteps(given, parts);
       const current = files.read();
-      if (current.settings.pages === false)
-        throw new Error('This project has no pages, so it has no use for flows.');
-      refuseUnfitSteps(steps);
+      refuseUnfitSteps(steps, current.settings);
       const withNew: Flows = {
-        flowNames: current.flowNames,
-        flow: (each) => (each === name ? steps : current.flow(each)),
+        flowNames: [...new Set([...current.flowNames, name])],
+        savedFlow: (each) => (each === name ? { steps, version: CHECK_VERSION } : current.savedFlow(each)),
       };
-      const planned = inlineFlows([{ action: 'use', flow: name }], withNew).map(({ step }) => step);
+      const planned = planCheck({ steps: [{ action: 'use', flow: name }], setup: false }, withNew).map(
+        ({ step }) => step,
+      );
+      const after = toFileText({ version: CHECK_VERSION, steps });
       const commands = replayCommands(current.settings, root);
       const path = flowPath(name);
       return {
@@ -75,8 +108,10 @@ export function saveFlowTool(parts: ToolParts): Tool {
           const { failure, frames } = await tryFlow(name, steps, call, parts);
           if (failure)
             throw new ToolFailure(`The flow was not saved.\n${describeFailure(failure)}`, { frames });
+          if (changesConditions(current, withNew))
+            await approve(path, patchOf(path, current.text(path), after, MAX_STEPS), call, parts);
           await files.edit((latest, state) => {
-            const [before, after] = [latest.text(path), toFileText({ version: 1, steps })];
+            const before = latest.text(path);
             const touchesChecks = before !== undefined || (name === SETUP_FLOW && latest.checks.size > 0);
             if (touchesChecks && before !== after)
               noteRepair(state, { kind: 'flow', name, patch: patchOf(path, before, after) });

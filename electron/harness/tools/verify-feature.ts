@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type CheckBody, checkBodySchema, DATA_WARNING, FEATURE_LIST_FILE } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
 import { planCheck } from '../checks/expand';
-import { refuseUnfitCheck } from '../checks/rules';
+import { refuseUnfitCheck, refuseUnknownPlaceholders } from '../checks/rules';
 import { checkDigest, type FeatureEntry } from '../features/entries';
 import { advertisedSteps, demandSecrets, lastingSteps, replayPreview } from './lasting-steps';
 import { accessFor, replayCommands, type ToolParts } from './parts';
@@ -21,8 +21,15 @@ async function chooseCheck(given: CheckBody, entry: FeatureEntry, parts: ToolPar
     throw new Error(
       `Feature ${number} has no check yet. Give \`steps\` that do what it describes and expect the result.`,
     );
-  const check = { ...base, setup: setup ?? saved?.check.setup ?? (steps ? undefined : record.draft?.setup) };
-  if (saved?.check.author === 'user' && checkDigest(check) !== checkDigest(saved.check)) {
+  const check = {
+    steps: base.steps,
+    command: base.command,
+    setup: setup ?? saved?.check.setup ?? (steps ? undefined : record.draft?.setup),
+  };
+  // The saved check keeps the rules of its version, also when it is given again.
+  if (saved && checkDigest({ ...check, version: saved.check.version }) === checkDigest(saved.check))
+    return saved.check;
+  if (saved?.check.author === 'user') {
     throw new Error(
       `The user wrote the check of feature ${number}, so it stays. Make it pass, and call this with no steps.`,
     );
@@ -37,8 +44,9 @@ export function verifyFeatureTool(parts: ToolParts): Tool {
     description:
       'The only way to make a feature pass. Starts the app on the current code and replays a check in a clean browser of 1280×720, from the front page. ' +
       '`steps` are browser steps, without evaluate, that do what the feature says and `expect` what only the working feature shows. ' +
-      'An uncaught exception or an unanswered dialog fails it. The check is saved and replayed after every later change, so it must make its own data, since what you entered by hand is gone: ' +
-      '{{unique}} is a new token on each replay, {{today+3}} a date (YYYY-MM-DD), {{env.NAME}} a secret; the browser tool takes these too. `command` (passes on exit 0) is for a project with no pages. ' +
+      'An uncaught exception, an unanswered dialog or a 5xx that no step caused fails it. The check is saved and replayed after every later change, so it must make its own data, since what you entered by hand is gone: ' +
+      '{{unique}} is a new token on each replay, {{today+3}} a date (YYYY-MM-DD), {{env.NAME}} a secret; the browser tool takes these too. ' +
+      '`command` (passes on exit 0) is for what steps cannot show; in a project with pages, the reviewer or user must agree. ' +
       'With neither, replays the saved or last tried check. `setup: false` skips the setup flow.',
     input,
     advertisedInput: input.extend({ steps: advertisedSteps.optional() }),
@@ -47,9 +55,11 @@ export function verifyFeatureTool(parts: ToolParts): Tool {
       const entry = book.byNumber(feature, call.sessionId);
       const check = await chooseCheck(given, entry, parts);
       const current = files.read();
-      refuseUnfitCheck(check, entry.feature, current.settings);
+      // Whether a command may prove the feature is asked once it has passed.
+      if (check.steps) refuseUnfitCheck(check, entry.feature, current.settings);
       parts.baselines.refuseTakenNames(check, entry.key);
       const steps = check.steps ? planCheck(check, current).map(({ step }) => step) : [];
+      refuseUnknownPlaceholders(steps);
       const commands = replayCommands(current.settings, root, check.command);
       const warning = check.steps && stage.owesWarning ? DATA_WARNING : undefined;
       return {

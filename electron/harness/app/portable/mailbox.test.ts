@@ -35,7 +35,11 @@ it('decodes what nodemailer sends, with a password or without', async () => {
   await send({ html }, mailbox.url.replace('//', '//user:secret@'));
   await send({ html, text: 'Plain', attachments: [{ filename: 'a.bin', content: Buffer.alloc(1000) }] });
   await send({ html, text: `Open ${link}` });
-  expect(mailbox.mail[0]).toEqual({ to: ['ana@example.com', 'bo@example.com'], subject: 'Añadido 😀', text });
+  expect(mailbox.mail[0]).toMatchObject({
+    to: ['ana@example.com', 'bo@example.com'],
+    subject: 'Añadido 😀',
+    text,
+  });
   expect(mailbox.mail.slice(1).map((mail) => mail.text.split(/\n+/))).toEqual([
     ['Code a1b2', '12', '34', 'Confirm', link],
     ['Plain', link],
@@ -52,7 +56,7 @@ it('takes mail from a bare socket, but none that began before it was emptied', a
     if (subject === 'Old') mailbox.empty();
     expect(await say(`Subject: ${subject}\r\n\r\nCódigo 42\r\n.`)).toMatch(/^250/);
   }
-  expect(mailbox.mail).toEqual([{ to: ['ana@example.com'], subject: 'New', text: 'Código 42' }]);
+  expect(mailbox.mail).toMatchObject([{ to: ['ana@example.com'], subject: 'New', text: 'Código 42' }]);
 });
 
 it('bounds what it keeps', async () => {

@@ -92,7 +92,8 @@ export class Mailbox {
         readBounded(stream)
           .then(readMail)
           .then((content) => {
-            if (this.#sending.has(session)) this.#keep([...this.#mail, { to, ...content }]);
+            if (this.#sending.has(session))
+              this.#keep([...this.#mail, { id: crypto.randomUUID(), to, ...content }]);
             done();
           }, done);
       },

@@ -29,7 +29,7 @@ async function readHtml(html: string): Promise<{ text: string; links: string[] }
 /** A slice alone would keep the whole of a long text in memory. */
 const clip = (text: string, length: number): string => Buffer.from(text.slice(0, length)).toString();
 
-export async function readMail(message: Buffer): Promise<Omit<Mail, 'to'>> {
+export async function readMail(message: Buffer): Promise<Omit<Mail, 'id' | 'to'>> {
   const { simpleParser } = await import('mailparser');
   const parsed = await simpleParser(message, {
     skipHtmlToText: true,

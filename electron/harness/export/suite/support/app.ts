@@ -1,49 +1,110 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, type Locator, type Page, type Request } from '@playwright/test';
-import { scrollAround } from '../../../../browser/portable/element-state';
+import type { Browser, Locator, Page } from '@playwright/test';
+import { isLoopback } from '#shared/loopback';
+import type { AppControls } from '../../../../browser/portable/app-controls';
+import type { Emulation } from '../../../../browser/portable/emulation';
+import { checkExpectation, type Expectation } from '../../../../browser/portable/expectation';
+import type { HttpRequest } from '../../../../browser/portable/http-request';
+import * as input from '../../../../browser/portable/input';
 import { becomeQuiet } from '../../../../browser/portable/quiet';
+import { type AwaitedMail, FIRST_USER, MAIL_LIMIT_MS, Scenario } from '../../../../browser/portable/scenario';
+import { type LoadedPage, Pending, settle } from '../../../../browser/portable/settle';
+import {
+  ACTION_LIMIT_MS,
+  ignore,
+  type Patience,
+  retry,
+  SUBRESOURCES_LIMIT_MS,
+} from '../../../../browser/portable/time';
+import type { Interception } from '../../../../browser/portable/traffic';
 import { Dialogs } from './dialogs';
 import { root, settings } from './project.mjs';
+import { User } from './user';
 
-const SETTLE_LIMIT_MS = 3000;
+interface Patient {
+  timeout_seconds?: number;
+}
 
-/** The app under test: its tabs, dialogs, requests and exceptions. */
+const patience = ({ timeout_seconds: seconds }: Patient, defaultMs = ACTION_LIMIT_MS): Patience => ({
+  limitMs: seconds === undefined ? defaultMs : seconds * 1000,
+});
+
+/** The app under test, with its users. Each method is the step of the same name, run by the code that a replay runs. */
 export class App {
-  readonly frontPage = process.env.RELEVO_APP_URL ?? '';
-  /** A token that is new in each test. */
-  readonly unique: string;
-  readonly dialogs: Dialogs;
+  readonly dialogs = new Dialogs();
+  /** In version 1 of a check, a 5xx answer from the app does not fail it. */
+  version: 1 | 2 = 2;
+  readonly #browser: Browser;
+  readonly #pending = new Pending();
+  readonly #scenario: Scenario;
+  readonly #users: User[] = [];
+  readonly #routed = new Set<User>();
   readonly #exceptions: string[] = [];
-  readonly #requests = new Set<Request>();
-  /** The current tab, after those that it falls back to when it closes. */
-  #tabs: [...Page[], Page];
+  #user: User;
 
-  constructor(page: Page, unique: string) {
-    const context = page.context();
-    this.unique = unique;
-    this.dialogs = new Dialogs(context);
-    this.#tabs = [page];
-    context.on('weberror', (thrown) => this.#exceptions.push(thrown.error().stack || String(thrown.error())));
-    context.on(
-      'request',
-      (request) => request.resourceType() !== 'eventsource' && this.#requests.add(request),
-    );
-    context.on('requestfinished', (request) => this.#requests.delete(request));
-    context.on('requestfailed', (request) => this.#requests.delete(request));
+  constructor(page: Page, browser: Browser, controls: AppControls, unique: string) {
+    const owns = (url: URL): Promise<boolean> => Promise.resolve(isLoopback(url));
+    this.#browser = browser;
+    this.#scenario = new Scenario({ controls, owns }, this.#pending, { isCheck: true });
+    this.#scenario.unique = unique;
+    this.#user = new User(FIRST_USER, page.context());
   }
 
-  /** The current tab. */
+  get frontPage(): string {
+    return process.env.RELEVO_APP_URL ?? '';
+  }
+
+  /** The current user's current tab. */
   get page(): Page {
-    return this.#tabs.findLast((tab) => !tab.isClosed()) ?? this.#tabs[0];
+    if (!this.#user.current) throw new Error('Every tab has closed.');
+    return this.#user.current;
   }
 
-  /** What fails a test though all its steps succeed. */
-  get faults(): string[] {
-    const isKnown = (text: string): boolean =>
-      settings.ignore_errors?.some((known) => known && text.includes(known)) ?? false;
-    const exceptions = this.#exceptions.filter((text) => !isKnown(text));
-    return [...this.dialogs.faults, ...exceptions.map((text) => `Uncaught exception: ${text}`)];
+  get user(): string {
+    return this.#user.name;
+  }
+
+  /** A token that is new in each test. */
+  get unique(): string {
+    return this.#scenario.unique;
+  }
+
+  /** A kept value, as text. */
+  kept(name: string): string {
+    return this.#scenario.textOf(name);
+  }
+
+  /** A kept value, as the JSON that it came from. */
+  keptJson(name: string): unknown {
+    return this.#scenario.kept.get(name);
+  }
+
+  day(daysFromToday: number): string {
+    return this.#scenario.day(daysFromToday, this.#user.device.timezone);
+  }
+
+  /** The name of a baseline for the present size of the page. */
+  baseline(name: string): string[] {
+    const size = this.page.viewportSize();
+    return [`${name}-${size?.width}x${size?.height}.png`];
+  }
+
+  begin(): Promise<void> {
+    return this.#follow(this.#user);
+  }
+
+  /** Gives what fails a test though all its steps succeed. */
+  async end(): Promise<string[]> {
+    await this.settled('timers');
+    const isNew = (text: string): boolean =>
+      !settings.ignore_errors?.some((known) => known && text.includes(known));
+    const errors = [
+      ...this.#exceptions.map((text) => `Uncaught exception: ${text}`),
+      ...(this.version > 1 ? await this.#scenario.serverErrors() : []),
+    ];
+    await Promise.all(this.#users.slice(1).map(({ context }) => context.close()));
+    return [...this.dialogs.faults, ...this.#scenario.traffic.problems, ...errors.filter(isNew)];
   }
 
   /** Opens the front page, and waits until it can be used. */
@@ -52,29 +113,33 @@ export class App {
     await this.settled();
   }
 
-  /** Waits for the requests and redraws that the last action set off and, if asked, for its short timers. */
-  async settled({ timers = false } = {}): Promise<void> {
-    const endMs = Date.now() + SETTLE_LIMIT_MS;
-    while (Date.now() < endMs) {
-      const quiet = this.page.evaluate(becomeQuiet, { timers, animations: false }).then(
-        () => true,
-        () => false,
-      );
-      if ((await Promise.race([quiet, sleep(SETTLE_LIMIT_MS, true)])) && this.#requests.size === 0) return;
-      await sleep(10);
-    }
-    // A long poll is waited for once.
-    this.#requests.clear();
+  /** Waits for what the last action set off. */
+  async settled(wait: Parameters<typeof settle>[0] = 'requests'): Promise<void> {
+    await settle(wait, { load: () => this.#load(), pending: this.#pending });
   }
 
-  /** Tabs count from 0, in order of opening. */
+  async as(name: string): Promise<void> {
+    const known = this.#users.find((user) => user.name === name);
+    this.#user = known ?? new User(name, await this.#browser.newContext());
+    if (!known) await this.#follow(this.#user);
+    if (this.#user.current) return;
+    const page = await this.#user.openTab();
+    if (settings.pages !== false) await page.goto(this.frontPage);
+  }
+
   async switchToTab(index: number): Promise<void> {
-    const context = this.page.context();
-    const size = this.page.viewportSize();
-    await expect.poll(() => context.pages().length, 'Open tabs').toBeGreaterThan(index);
-    this.#tabs = context.pages().slice(0, index + 1) as [...Page[], Page];
-    if (size) await this.page.setViewportSize(size);
-    await this.page.waitForLoadState();
+    this.#user.current = await this.#user.tab(index);
+  }
+
+  async newTab(url?: string): Promise<void> {
+    const page = await this.#user.openTab();
+    if (url !== undefined) await page.goto(url);
+  }
+
+  async closeTab(index?: number): Promise<void> {
+    const page = index === undefined ? this.page : await this.#user.tab(index);
+    await page.close();
+    if (!this.#user.current) await this.#user.openTab();
   }
 
   /** For an action in a popup: one that closes the popup has done its job. */
@@ -83,37 +148,138 @@ export class App {
     await action.catch((error: unknown) => {
       if (!popup.isClosed()) throw error;
     });
-    await this.settled({ timers: true });
+    await this.settled('timers');
   }
 
-  /** The target is a file input, or whatever opens a file chooser. The paths are in the project. */
-  async upload(target: Locator, files: string[]): Promise<void> {
-    const paths = files.map((file) => path.resolve(root, file));
-    const isInput = await target.evaluate((it) =>
-      (it.closest('label')?.control ?? it).matches('input[type=file]'),
+  point(target: Locator, step: input.PointerStep): Promise<void> {
+    return input.point(target, step, this.#user.device.touch ? this.#user.commandsOf(this.page) : undefined);
+  }
+
+  drag(...[target, to, how]: Parameters<typeof input.drag>): Promise<void> {
+    return input.drag(target, to, how);
+  }
+
+  type(step: { text: string; target?: Locator }): Promise<void> {
+    return input.typeText(this.page, step, this.#user.commandsOf(this.page));
+  }
+
+  /** The paths are in the project. */
+  upload(target: Locator, files: string[]): Promise<void> {
+    return input.upload(
+      target,
+      files.map((file) => path.resolve(root, file)),
     );
-    if (isInput) return target.setInputFiles(paths);
-    const [chooser] = await Promise.all([this.page.waitForEvent('filechooser'), target.click()]);
-    await chooser.setFiles(paths);
   }
 
-  /** Scrolls the box around the target or, with none, the page, by default by most of the viewport. */
-  async scroll({ target, by }: { target?: Locator; by?: number } = {}): Promise<void> {
-    const byPx = by ?? 0.8 * (this.page.viewportSize()?.height ?? 0);
-    if (target) return target.evaluate(scrollAround, byPx);
-    const scroller = await this.page.evaluateHandle(() => {
-      const { documentElement: html } = document;
-      return (
-        (html.scrollHeight <= innerHeight && document.elementFromPoint(innerWidth / 2, innerHeight / 2)) ||
-        html
-      );
+  scroll(step: { target?: Locator; by?: number } = {}): Promise<void> {
+    return input.scroll(this.page, step);
+  }
+
+  resize(viewport: { width: number; height: number }): Promise<void> {
+    return this.#user.resize(viewport);
+  }
+
+  emulate(changes: Emulation): Promise<void> {
+    return this.#user.emulate(changes);
+  }
+
+  offline(isOffline: boolean): Promise<void> {
+    return this.#user.context.setOffline(isOffline);
+  }
+
+  expect(wanted: Expectation & Patient): Promise<void> {
+    const pages = (): Promise<Page[]> => Promise.resolve(this.#user.context.pages());
+    return retry(
+      () => checkExpectation(wanted, { url: this.page.url(), pages, scenario: this.#scenario }),
+      patience(wanted),
+    );
+  }
+
+  remember({
+    target,
+    ...how
+  }: {
+    target?: Locator;
+    name: string;
+    attribute?: string;
+    matches?: string;
+  }): Promise<void> {
+    return retry(() => this.#scenario.remember(target ?? this.page.url(), how), patience({}));
+  }
+
+  async request(step: HttpRequest): Promise<void> {
+    async function admit(url: URL): Promise<void> {
+      if (!isLoopback(url)) throw new Error(`${url.origin} is not the app.`);
+    }
+    const url = new URL(step.url, this.frontPage || undefined).href;
+    await this.#scenario.request({ ...step, url }, { api: this.#user.context.request, admit, isLoopback });
+  }
+
+  async intercept(rule: Interception & { clear?: true }): Promise<void> {
+    this.#scenario.traffic.intercept(rule);
+    for (const user of this.#users) await this.#route(user);
+  }
+
+  async clock(move: { advance_seconds?: number; set?: string }): Promise<void> {
+    await this.#scenario.moveClock(
+      move,
+      this.#users.flatMap(({ context }) => context.pages()),
+    );
+    for (const user of this.#users) await user.setClockOfNewTabs(this.#scenario.clockOffsetMs);
+  }
+
+  restart(): Promise<void> {
+    return this.#scenario.restart(new AbortController().signal);
+  }
+
+  async mail(step: AwaitedMail & Patient): Promise<void> {
+    await this.#scenario.mail(step, patience(step, MAIL_LIMIT_MS));
+  }
+
+  async #follow(user: User): Promise<void> {
+    const { context } = user;
+    const { traffic, downloads, clockOffsetMs } = this.#scenario;
+    this.#users.push(user);
+    this.dialogs.follow(context);
+    this.#pending.follow(context);
+    context.on('weberror', (thrown) => this.#exceptions.push(thrown.error().stack || String(thrown.error())));
+    context.on('request', (request) => traffic.noteRequest(request));
+    context.on('response', (response) => traffic.noteResponse(response));
+    context.on('download', (download) => {
+      this.#pending.track(download.path());
+      downloads.push({
+        name: download.suggestedFilename(),
+        text: async () => fs.promises.readFile(await download.path(), 'utf8'),
+      });
     });
-    await scroller.evaluate(scrollAround, byPx);
+    await user.prepare(clockOffsetMs);
+    await this.#route(user);
   }
 
-  /** The name of a baseline for the present size of the page. */
-  baseline(name: string): string[] {
-    const size = this.page.viewportSize();
-    return [`${name}-${size?.width}x${size?.height}.png`];
+  /** Routing slows every request, so it begins with the first rule. */
+  async #route(user: User): Promise<void> {
+    const { traffic } = this.#scenario;
+    if (this.#routed.has(user) || traffic.interceptions.length === 0) return;
+    this.#routed.add(user);
+    await user.context.route(
+      () => true,
+      (route) => traffic.handle(route).catch(ignore),
+    );
+  }
+
+  async #load(): Promise<LoadedPage | undefined> {
+    const page = this.#user.current;
+    if (!page) return undefined;
+    await page.waitForLoadState('domcontentloaded').catch(ignore);
+    await page.waitForLoadState('load', { timeout: SUBRESOURCES_LIMIT_MS }).catch(ignore);
+    let hasNavigated = false;
+    return {
+      // A page that leaves takes the script with it.
+      becomeQuiet: (options) =>
+        (options ? page.evaluate(becomeQuiet, options) : page.evaluate('0')).catch(
+          () => (hasNavigated = true),
+        ),
+      hasNavigated: () => hasNavigated,
+    };
   }
 }

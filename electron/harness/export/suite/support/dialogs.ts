@@ -16,7 +16,7 @@ export class Dialogs {
   readonly #silenced = new Set<Page>();
   #answering: Promise<unknown> = Promise.resolve();
 
-  constructor(context: BrowserContext) {
+  follow(context: BrowserContext): void {
     context.on('dialog', (dialog) => {
       // A page that has gone takes its dialog with it.
       this.#answering = this.#answer(dialog).catch(() => undefined);

@@ -1,25 +1,27 @@
 // What the tests import.
-import { randomBytes } from 'node:crypto';
 import { expect } from '@playwright/test';
-import { trackTimers } from '../../../../browser/portable/quiet';
+import { newToken } from '../../../../browser/portable/scenario';
 import { App } from './app';
 import { test as base } from './server';
 
 export { expect };
 export type { App };
+export { escapeForPattern, wholeText } from '../../../../browser/portable/matching';
+export { dayFromToday } from '../../../../browser/portable/scenario';
 export { expectCleanAudit } from './audit';
 export { expectCommandToPass } from './commands';
-export { dayFromToday } from './day';
 export { secret } from './project.mjs';
 
 export const test = base.extend<{ unique: string; app: App }>({
-  unique: ({ reset: _done }, provide) => provide(`u${randomBytes(5).toString('hex')}`),
+  // Pages have the machine's locale, as in a replay. Playwright's own would keep a step from setting another.
+  locale: ({ reset: _done }, provide) => provide(undefined),
 
-  async app({ page, unique }, provide) {
-    const app = new App(page, unique);
-    await page.context().addInitScript(trackTimers);
+  unique: ({ reset: _done }, provide) => provide(newToken()),
+
+  async app({ page, browser, server, unique }, provide) {
+    const app = new App(page, browser, server, unique);
+    await app.begin();
     await provide(app);
-    await app.settled({ timers: true });
-    expect(app.faults).toEqual([]);
+    expect(await app.end()).toEqual([]);
   },
 });

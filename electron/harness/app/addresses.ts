@@ -1,2 +1,0 @@
-export { isLoopback } from '#shared/loopback';
-export { portOf, withPorts } from './portable/addresses';
