@@ -27,6 +27,8 @@ const actions = {
   rules: { label: 'Permission Rules…' },
   new_run: { label: 'New Long Run…' },
   run_report: { label: 'Show the Run Report' },
+  cover_app: { label: 'Cover This App…' },
+  app_commands: { label: 'Start and Test Commands…' },
   sample: { label: 'Watch a Sample Run', worksWithoutProject: true },
   extensions: { label: 'MCP Servers and Skills…' },
 

@@ -1,5 +1,6 @@
 // What happens in a session. The log of these events is the only record: the prompt, the window and
 // the CLI are all derived from it. Stored events must stay readable, so add fields and never repurpose one.
+import type { ShownProof } from './existing-app';
 import type { Spend } from './models';
 import type { Decision, Preview } from './permissions';
 import type { Frame } from './steps';
@@ -54,6 +55,7 @@ export interface ResultDisplay {
   diff?: { path: string; patch: string };
   frames?: Frame[];
   process?: number;
+  proof?: ShownProof;
 }
 
 export interface ToolResult {
@@ -153,7 +155,7 @@ export type LiveEvent =
 export interface SessionSummary {
   id: string;
   title: string;
-  kind: 'chat' | 'build' | 'qa' | 'subagent' | 'review';
+  kind: 'chat' | 'build' | 'qa' | 'cover' | 'subagent' | 'review';
   createdAt: number;
   updatedAt: number;
   /** True when the app ended while the session was in a turn. */

@@ -44,6 +44,8 @@ export interface RecorderState {
 export interface AppReadiness {
   /** Set when the project does not say how it starts. It may be empty. */
   suggestedStart?: string;
+  /** The file that the suggestion comes from. */
+  foundIn?: string;
   owesWarning: boolean;
   hasSetupFlow?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeFoundStart } from '../harness/detect/find-start';
 import type { CommandContext, CommandResult, Perform } from './context';
 
 interface ExportFlags {
@@ -18,6 +19,8 @@ async function exportChecks(
   const { folder, tests, unusable, secrets } = suite;
   output.json({ type: 'exported', ...suite });
   for (const { title, cause } of unusable) output.line(`Will fail: ${title}. ${cause}`, 'yellow');
+  const found = proof.offer.commands.found.start;
+  if (found) output.line(describeFoundStart(found), 'yellow');
   const text = `Exported ${tests} ${tests === 1 ? 'test' : 'tests'} to ${folder}.`;
   output.line(text, 'bold');
   output.line('There, run: npm install && npx playwright install chromium && npx playwright test');

@@ -8,6 +8,7 @@ import type { Area, Desk } from './area';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
 import { doctorArea } from './areas/doctor';
+import { existingAppArea } from './areas/existing-app';
 import { exportArea } from './areas/export';
 import { extensionsArea } from './areas/extensions';
 import { featuresArea } from './areas/features';
@@ -34,6 +35,7 @@ export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
     ...attached(terminalArea(desk)),
     ...attached(browserArea(desk)),
     ...attached(featuresArea(desk)),
+    ...attached(existingAppArea(desk)),
     ...attached(exportArea(desk)),
     ...attached(visualArea(desk)),
     ...attached(doctorArea(desk)),

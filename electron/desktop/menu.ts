@@ -45,6 +45,7 @@ export function installMenu(desk: Desk): void {
       actions('focus_message', 'stop'),
       actions('new_session', 'search_sessions', 'compact', 'export_session'),
       actions('new_run', 'run_report'),
+      actions('cover_app', 'app_commands'),
       actions('rules', 'extensions'),
     ),
     menu(

@@ -17,6 +17,7 @@ import { Prover } from './checks/prover';
 import { Replayer } from './checks/replayer';
 import { Stage } from './checks/stage';
 import { FeatureBook } from './features/feature-book';
+import { Trials } from './features/trials';
 import { DisplacedStore } from './files/displaced-store';
 import { ProtectedFiles } from './files/protected-files';
 import { Reviewer } from './review/reviewer';
@@ -46,7 +47,13 @@ export interface ProofOptions {
 }
 
 export type ProofParts = ToolParts &
-  ProofOptions & { trees: Trees; evidence: EvidenceStore; displaced: DisplacedStore; suite: Suite };
+  ProofOptions & {
+    trees: Trees;
+    evidence: EvidenceStore;
+    displaced: DisplacedStore;
+    suite: Suite;
+    trials: Trials;
+  };
 
 /** Builds the parts from the bottom up: what is stored, the running app, replays, and judgement. */
 export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): ProofParts {
@@ -82,5 +89,6 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     reviewer: new Reviewer(options.children, reviewerTools),
   };
   const suite = new Suite({ ...replays, runner: new SuiteRunner(replays), store: new SuiteStore(folder) });
-  return { ...replays, suite, replayer: new Replayer(replays), prover: new Prover(replays) };
+  const judges = { ...replays, suite, replayer: new Replayer(replays), prover: new Prover(replays) };
+  return { ...judges, trials: new Trials({ ...judges, folder: path.join(folder, 'trials') }) };
 }

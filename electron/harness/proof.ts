@@ -17,9 +17,12 @@ import { browsedApp } from './checks/browsed-app';
 import { secretNamesIn } from './checks/expand';
 import type { ReplayOptions, ReplayReport } from './checks/replayer';
 import { scriptsNamedBy } from './checks/scripts';
+import { Coverage } from './cover/coverage';
+import { CommandsOffer } from './detect/commands-offer';
 import type { ExportOptions } from './export/export-suite';
 import { detailOf } from './features/detail';
 import type { FeatureBook } from './features/feature-book';
+import type { Trials } from './features/trials';
 import { UserEdits } from './features/user-edits';
 import { OutsiderWatch } from './files/outsider-watch';
 import { CHECKS_FOLDER, SETTINGS_FILE } from './files/project-files';
@@ -31,6 +34,7 @@ import { addFeaturesTool } from './tools/add-features';
 import { configureAppTool } from './tools/configure-app';
 import { listFeaturesTool } from './tools/list-features';
 import { parkFeatureTool } from './tools/park-feature';
+import { proveTool } from './tools/prove';
 import { saveFlowTool } from './tools/save-flow';
 import { verifyFeatureTool } from './tools/verify-feature';
 
@@ -42,6 +46,7 @@ const TOOLS = [
   parkFeatureTool,
   saveFlowTool,
   configureAppTool,
+  proveTool,
 ];
 
 /** One project's features and their proof. A feature passes only when Relevo has replayed its check. */
@@ -59,6 +64,9 @@ export class Proof implements AsyncDisposable {
   readonly secrets: Secrets;
   readonly phase: Phase;
   readonly suite: Suite;
+  readonly offer: CommandsOffer;
+  readonly trials: Trials;
+  readonly coverage: Coverage;
   readonly visual: VisualQa;
   readonly app: BrowsedApp;
   readonly #parts: ProofParts;
@@ -83,11 +91,15 @@ export class Proof implements AsyncDisposable {
     this.secrets = parts.secrets;
     this.phase = parts.phase;
     this.suite = parts.suite;
+    this.offer = new CommandsOffer(parts);
+    this.trials = parts.trials;
+    this.coverage = new Coverage(parts, this.visual.tester);
     this.warned = parts.stage.warned;
     this.blocked = parts.stage.blocked;
     this.#listeners.use(parts.ledger.changed.on(() => this.changed.emit()));
     this.#listeners.use(parts.files.changed.on(() => this.changed.emit()));
     this.#listeners.use(parts.suite.changed.on(() => this.changed.emit()));
+    this.#listeners.use(this.coverage.exploration.changed.on(() => this.changed.emit()));
     this.#listeners.use(checkpoints.restored.on(() => parts.files.accept()));
   }
 

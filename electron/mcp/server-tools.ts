@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolCall, ToolResult } from '#shared/events';
 import type { OutsiderWatch } from '../harness/files/outsider-watch';
+import { PROVE_TOOL } from '../harness/tools/prove';
 import type { Project } from '../project/project';
 import { agentTools } from '../project/toolbox';
 import { Mutex } from '../support/mutex';
@@ -20,8 +21,10 @@ export class ServedTools implements AsyncDisposable {
   constructor(project: Project) {
     this.#project = project;
     this.#watch = project.proof.watchOutsider();
+    // Another agent's user has no conversation in which to see or keep a proof.
+    const served = project.proof.tools.filter(({ name }) => name !== PROVE_TOOL);
     this.tools = agentTools(project, { frames: false }).filter(
-      (tool) => tool.name === 'browser' || project.proof.tools.includes(tool),
+      (tool) => tool.name === 'browser' || served.includes(tool),
     );
   }
 

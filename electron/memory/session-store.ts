@@ -67,7 +67,7 @@ export class SessionStore {
   }
 
   list(): SessionSummary[] {
-    const sql = `SELECT ${SUMMARY_COLUMNS} FROM sessions WHERE project = ? AND kind IN ('chat', 'build', 'qa')
+    const sql = `SELECT ${SUMMARY_COLUMNS} FROM sessions WHERE project = ? AND kind IN ('chat', 'build', 'qa', 'cover')
                  ORDER BY updated_at DESC, rowid DESC`;
     return this.#all<SummaryRow>(sql, [this.#project]).map(toSummary);
   }
@@ -122,7 +122,7 @@ export class SessionStore {
                  FROM event_text
                  JOIN events ON events.id = event_text.rowid
                  JOIN sessions ON sessions.id = events.session
-                 WHERE event_text MATCH ? AND project = ? AND kind IN ('chat', 'build', 'qa')
+                 WHERE event_text MATCH ? AND project = ? AND kind IN ('chat', 'build', 'qa', 'cover')
                  ORDER BY rank LIMIT ?`;
     return match ? this.#all<SessionHit>(sql, [match, this.#project, MAX_HITS]) : [];
   }

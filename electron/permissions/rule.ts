@@ -32,6 +32,7 @@ const OTHER_TOOLS = [
   'park_feature',
   'save_flow',
   'configure_app',
+  'prove',
   'mcp',
   'skill',
 ];

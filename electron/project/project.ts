@@ -193,7 +193,7 @@ export class Project implements AsyncDisposable {
       outputs: this.outputs,
       settings: () => this.settings,
       tools: () => (this.#tools ??= agentTools(this)),
-      testerRole: () => this.proof.visual.tester.role,
+      roleOf: (kind) => (kind === 'qa' ? this.proof.visual.tester : this.proof.coverage).role,
       offers: () => this.extensions.offers(),
       beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
       gateFor: (turn) => this.proof.gateFor(turn),

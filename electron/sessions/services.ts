@@ -21,8 +21,8 @@ export interface SessionServices {
   outputs: SavedOutputs;
   settings: () => Settings;
   tools: () => Tool[];
-  /** What a session of the kind `qa` is. */
-  testerRole?: () => ChildRole;
+  /** What a session that explores the app is. */
+  roleOf?: (kind: 'qa' | 'cover') => ChildRole;
   /** What the user has plugged in, described by topic. The text of a topic with nothing in it is empty. */
   offers?: () => Promise<Record<string, string>>;
   beforeTurn: (sessionId: string) => Promise<void>;

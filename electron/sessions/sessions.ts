@@ -11,6 +11,8 @@ import { eventsBefore } from './rewind';
 import type { ChildRole, SessionServices } from './services';
 import { lockFileOf, Session, UNTITLED } from './session';
 
+const explores = (kind?: SessionSummary['kind']): kind is 'qa' | 'cover' => kind === 'qa' || kind === 'cover';
+
 /** One project's sessions. */
 export class Sessions implements Children, Memories, AsyncDisposable {
   readonly events = new Emitter<{ session: string; event: LoggedEvent | LiveEvent }>();
@@ -46,7 +48,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   create({
     kind = 'chat',
     title = UNTITLED,
-  }: { kind?: 'chat' | 'build' | 'qa'; title?: string } = {}): Session {
+  }: { kind?: 'chat' | 'build' | 'qa' | 'cover'; title?: string } = {}): Session {
     const { id } = this.#services.store.create({ kind, title });
     this.changed.emit();
     return this.#load(id);
@@ -99,7 +101,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     const events = eventsBefore(this.get(id), beforeSeq).filter(({ type }) => type !== 'spent');
     const { kind, title } = this.summary(id);
     const fork = this.#services.store.create({
-      kind: kind === 'qa' ? kind : 'chat',
+      kind: explores(kind) ? kind : 'chat',
       title: `${title} (fork)`,
     });
     this.#services.store.copy(events, fork.id);
@@ -141,8 +143,8 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   }
 
   #load(id: string, child?: ChildRole): Session {
-    const isTester = this.#services.store.find(id)?.kind === 'qa';
-    const session = new Session(id, this.#services, isTester ? this.#services.testerRole?.() : child);
+    const kind = this.#services.store.find(id)?.kind;
+    const session = new Session(id, this.#services, explores(kind) ? this.#services.roleOf?.(kind) : child);
     this.#loaded.set(id, new WeakRef(session));
     session.log.events.on((event) => {
       this.events.emit({ session: id, event });

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Group, Panel, useDefaultLayout } from 'react-resizable-panels';
 import { ConversationPane } from '../conversation/ConversationPane';
+import { AppDialogs } from '../existing-app/AppDialogs';
 import { RunDialogs } from '../run/RunDialogs';
 import { useLayout } from '../state/layout';
 import { Boundary } from './Boundary';
@@ -58,6 +59,7 @@ export function ProjectWindow({ project }: { project: string }): ReactNode {
       </CollapsiblePanel>
       <TrustDialog project={project} />
       <RunDialogs project={project} />
+      <AppDialogs project={project} />
     </Group>
   );
 }

@@ -1,4 +1,5 @@
 import { type ActionName, APP_ACTIONS, ZOOM_PERCENTS } from '#shared/app-actions';
+import { openAppDialog } from '../existing-app/dialogs';
 import { openRunDialog, openSample } from '../run/run-state';
 import {
   exportSession,
@@ -42,6 +43,8 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   rules: () => openSettings('rules'),
   new_run: () => openRunDialog('new'),
   run_report: () => openRunDialog('report'),
+  cover_app: () => openAppDialog('cover'),
+  app_commands: () => openAppDialog('commands'),
   sample: openSample,
   extensions: () => openSettings('extensions'),
 

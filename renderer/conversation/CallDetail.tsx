@@ -22,7 +22,7 @@ export function CallDetail({ call }: { call: CallItem }): ReactNode {
       ) : (
         <Request call={call} />
       )}
-      {result?.display?.frames && <Filmstrip frames={result.display.frames} />}
+      {result?.display?.frames && !result.display.proof && <Filmstrip frames={result.display.frames} />}
       {result?.pictures?.map((id, index) => (
         <Picture key={index} id={id} label="Screenshot" />
       ))}
@@ -37,7 +37,7 @@ function Request({ call: { name, input, preview, result } }: { call: CallItem })
   const show = (code: string, language?: string) => (
     <CodeBlock code={code} language={language} maxHeightPx={OUTPUT_HEIGHT_PX} />
   );
-  if (result?.display?.frames?.length) return null;
+  if (result?.display?.frames?.length && !result.display.proof) return null;
   if (preview?.kind === 'steps') return show(preview.steps.map(describeStep).join('\n'));
   if (typeof input.command === 'string') return show(input.command, 'bash');
   if (SELF_EXPLAINING.has(name) && result && !result.isError) return null;

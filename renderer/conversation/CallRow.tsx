@@ -21,6 +21,7 @@ import {
 import type { ReactNode } from 'react';
 import { summarizeCall } from '#shared/session-view/call-summary';
 import type { CallItem } from '#shared/session-view/view';
+import { ProofCard } from '../existing-app/ProofCard';
 import type { SessionRef } from '../sessions/session-actions';
 import { useSessionView } from '../state/session-views';
 import { Badge, DiffStat, Fold, OpenInEditor, Spinner, VisibleText } from '../ui';
@@ -44,6 +45,8 @@ const ICONS = new Map<string, LucideIcon>([
   ['list_features', ListChecks],
   ['add_features', ListChecks],
   ['verify_feature', ListChecks],
+  ['prove', ListChecks],
+  ['cover_feature', ListChecks],
   ['park_feature', ListChecks],
   ['report_finding', Bug],
   ['skill', BookOpen],
@@ -75,15 +78,19 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
     </>
   );
   const place = placeOf(call);
+  const { proof, frames } = call.result?.display ?? {};
   return (
-    <Fold
-      state={useFold(session, call.key)}
-      summary={summary}
-      action={place && <OpenInEditor project={project} {...place} />}
-    >
-      {children}
-      <CallDetail call={call} />
-    </Fold>
+    <>
+      <Fold
+        state={useFold(session, call.key)}
+        summary={summary}
+        action={place && <OpenInEditor project={project} {...place} />}
+      >
+        {children}
+        <CallDetail call={call} />
+      </Fold>
+      {proof && <ProofCard project={project} proof={proof} frames={frames} />}
+    </>
   );
 }
 

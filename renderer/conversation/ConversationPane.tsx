@@ -3,6 +3,7 @@ import { useEffect, type ReactNode } from 'react';
 import { PlanOffer } from '../actions/PlanOffer';
 import { QuestionCard } from '../actions/QuestionCard';
 import { Composer } from '../composer/Composer';
+import { CommandsOffer } from '../existing-app/CommandsOffer';
 import { ExtensionNotices } from '../extensions/ExtensionNotices';
 import { openRunDialog } from '../run/run-state';
 import { RunNotice } from '../run/RunNotice';
@@ -39,6 +40,7 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
       <div className={styles.dock}>
         <div className={styles.notices}>
           <SetupNotices project={project} />
+          <CommandsOffer project={project} />
           <ExtensionNotices project={project} />
           <RunNotice project={project} session={session} />
           {session && <SessionNotices key={session} project={project} session={session} />}

@@ -1,6 +1,7 @@
-import { KeyRound, ListChecks, Play, Plus, SearchX } from 'lucide-react';
+import { KeyRound, ListChecks, Play, Plus, SearchX, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
+import { openAppDialog } from '../existing-app/dialogs';
 import { QaButton } from '../qa/QaButton';
 import { NewRunButton } from '../run/RunPanel';
 import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../ui';
@@ -79,6 +80,12 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           >
             Replay all
           </Button>
+          <IconButton
+            size="sm"
+            icon={ShieldCheck}
+            label="Cover this app"
+            onClick={() => openAppDialog('cover')}
+          />
           <QaButton project={project} inToolbar />
           <ExportButton project={project} />
           <IconButton size="sm" icon={KeyRound} label="Secrets" onClick={onOpenSecrets} />
@@ -92,6 +99,9 @@ export function FeatureList(props: FeatureListProps): ReactNode {
           action={
             <>
               <NewRunButton />
+              <Button icon={ShieldCheck} onClick={() => openAppDialog('cover')}>
+                Cover this app
+              </Button>
               <Button icon={Plus} onClick={() => setAdding(true)}>
                 Add a feature
               </Button>
@@ -99,8 +109,8 @@ export function FeatureList(props: FeatureListProps): ReactNode {
             </>
           }
         >
-          Give a run your goal, and it writes the list. A feature counts as done only once Relevo has replayed
-          its check.
+          Give a run your goal, and it writes the list, or cover what the app does already. A feature counts
+          as done only once Relevo has replayed its check.
         </EmptyState>
       ) : shown.length === 0 ? (
         <EmptyState

@@ -1,10 +1,12 @@
+import { ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { DATA_WARNING } from '#shared/features';
 import type { FeatureOverview } from '#shared/ipc/features';
+import { SuiteBar } from '../existing-app/SuiteBar';
 import { QaNotices } from '../qa/QaNotices';
 import { RunPanel } from '../run/RunPanel';
 import { invoke, useQuery } from '../state/bridge';
-import { Button, CodeBlock, Confirmation, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
+import { Button, CodeBlock, Confirmation, formatCost, Notice, ProgressBar, Spinner, Toolbar } from '../ui';
 import { FeatureDetailView } from './FeatureDetailView';
 import { FeatureList } from './FeatureList';
 import { useOpenFeature } from './open-feature';
@@ -28,7 +30,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
       </div>
     );
 
-  const { rows, waiting, fault, owesWarning } = overview;
+  const { rows, waiting, fault, owesWarning, suite, covering } = overview;
   const open = rows.find(({ key }) => key === openKey);
   const replay: Replays['start'] = (...request) =>
     owesWarning ? setHeldReplay(request) : replays.start(...request);
@@ -36,6 +38,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
   return (
     <div className={styles.pane}>
       {!open && <RunPanel project={project} rows={rows} />}
+      {!open && suite && <SuiteBar project={project} suite={suite} />}
       <ReplayBar project={project} progress={overview.replay} />
       <div className={styles.notices}>
         {fault && (
@@ -54,6 +57,18 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
             }
           >
             <CodeBlock code={replays.problem} maxHeightPx={120} />
+          </Notice>
+        )}
+        {covering && (
+          <Notice
+            icon={ShieldCheck}
+            actions={
+              <Button size="sm" onClick={() => void invoke('cover.stop', { project })}>
+                Stop covering
+              </Button>
+            }
+          >
+            Covering the app: {formatCost(covering.spentUsd)} of {formatCost(covering.limitUsd)} spent.
           </Notice>
         )}
         {!open && (

@@ -13,12 +13,14 @@ interface AppStartProps {
 
 /** What a form has to settle before Relevo starts the app for the user. */
 export function AppStart({ readiness, command, onCommand, error }: AppStartProps): ReactNode {
+  const isAsFound = readiness.foundIn && command === readiness.suggestedStart;
+  const origin = isAsFound ? `Found in ${readiness.foundIn}.` : 'It may use $PORT.';
   return (
     <>
       {command !== undefined && (
         <Field
           label="Command that starts the app"
-          hint="It may use $PORT. Once it works, it is saved in .relevo/project.json."
+          hint={`${origin} Once it works, it is saved in .relevo/project.json.`}
         >
           <TextField
             mono

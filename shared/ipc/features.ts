@@ -12,6 +12,7 @@ import {
   type Waiting,
 } from '../features';
 import type { FaultReport } from '../recording';
+import type { SuiteState } from '../suite';
 import { command, project } from './command';
 
 const key = z.string();
@@ -25,6 +26,9 @@ export interface FeatureOverview {
   owesWarning: boolean;
   /** The replay that the user started, while it runs. */
   replay?: { done: number; total: number };
+  suite?: SuiteState;
+  /** The session that covers the app, while it runs. */
+  covering?: { spentUsd: number; limitUsd: number };
 }
 
 export interface FeatureDetail {

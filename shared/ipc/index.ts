@@ -5,6 +5,7 @@ import { browserCommands, type BrowserPushes } from './browser';
 import { changesCommands, type ChangesPushes } from './changes';
 import type { OutputOf } from './command';
 import { doctorCommands } from './doctor';
+import { existingAppCommands } from './existing-app';
 import { exportCommands } from './export';
 import { extensionCommands, type ExtensionPushes } from './extensions';
 import { featureCommands, type FeaturePushes } from './features';
@@ -24,6 +25,7 @@ export const commands = {
   ...browserCommands,
   ...changesCommands,
   ...featureCommands,
+  ...existingAppCommands,
   ...exportCommands,
   ...visualCommands,
   ...doctorCommands,

@@ -26,6 +26,8 @@ const WORDING: Record<string, [verb: string, ...fields: string[]]> = {
   park_feature: ['Park feature', 'feature'],
   save_flow: ['Save flow', 'name'],
   configure_app: ['Configure app', 'start', 'url'],
+  prove: ['Prove', 'description'],
+  cover_feature: ['Cover', 'description'],
   skill: ['Skill', 'name'],
   mcp: ['MCP'],
   report_finding: ['Report', 'description'],

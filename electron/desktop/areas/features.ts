@@ -79,6 +79,8 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       'features.overview': ({ project }) => ({
         ...overviewOf(proofOf(project)),
         replay: replays.get(project)?.progress,
+        suite: proofOf(project).suite.state,
+        covering: proofOf(project).coverage.exploration.spending,
       }),
       'features.counts'({ project }) {
         const { rows } = overviewOf(proofOf(project));

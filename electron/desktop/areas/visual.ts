@@ -41,9 +41,9 @@ export function visualArea(desk: Desk): Area<typeof visualCommands> {
       'qa.state': ({ project }) => proofOf(project).visual.tester.state,
       'qa.start'({ project, ...request }) {
         desk.project(project).requireModel();
-        return trusted(project).tester.start(desk.project(project).sessions, request);
+        return trusted(project).tester.exploration.start(desk.project(project).sessions, request);
       },
-      'qa.stop': ({ project }) => proofOf(project).visual.tester.stop(),
+      'qa.stop': ({ project }) => proofOf(project).visual.tester.exploration.stop(),
       'qa.file': ({ project, id }) => proofOf(project).visual.tester.file(id),
       'qa.dismiss': ({ project, id }) => proofOf(project).visual.tester.dismiss(id),
     },

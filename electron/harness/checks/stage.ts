@@ -6,6 +6,7 @@ import type { DataNeed } from '../app/app-data';
 import { AppFailure } from '../app/app-failure';
 import type { AppHost } from '../app/app-host';
 import type { Secrets } from '../app/secrets';
+import { describeFoundStart, findStart } from '../detect/find-start';
 import type { ProtectedFiles } from '../files/protected-files';
 import type { Ledger } from '../state/ledger';
 import type { Phase } from '../state/phase';
@@ -38,13 +39,14 @@ interface Use {
 
 /** Where replays happen: one piece of work at a time, on an app that runs the present code. */
 export class Stage {
-  /** The warning about the app's data, given once, before the first replay. */
+  /** The warning about the app's data, and the news of a start command that Relevo found. Each is given once. */
   readonly warned = new Emitter<string>();
   /** A stranger holds one of the app's ports. */
   readonly blocked = new Emitter<AppFailure>();
   readonly #parts: Parts;
   readonly #turns = new Mutex();
   readonly #closing = new AbortController();
+  #toldStart?: string;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -100,10 +102,15 @@ export class Stage {
   async #setScene({ settings, replays, ofSavedChecks, signal }: Use): Promise<Scene> {
     const { host, files, root } = this.#parts;
     const data: DataNeed = replays ? (ofSavedChecks ? 'as_started' : 'of_checks') : 'any';
-    const { tree, stopped } = await host.ensure(settings ?? files.read().settings, signal, data);
+    const used = settings ?? files.read().settings;
+    const found = findStart(used, root);
+    if (found && found.command !== this.#toldStart) this.warned.emit(describeFoundStart(found));
+    this.#toldStart = found?.command;
+    const { tree, stopped } = await host.ensure(used, signal, data);
     const notes = stopped.map(
       (id) => `Relevo stopped your server (process ${id}) and started the app itself.`,
     );
+    if (found) notes.push(describeFoundStart(found));
     if (replays && host.main.url && this.owesWarning) {
       await this.noteWarned();
       this.warned.emit(DATA_WARNING);

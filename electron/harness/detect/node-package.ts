@@ -27,6 +27,8 @@ export interface NodePackage {
   /** A command that installs the dependencies unless they are there. Missing for a package that has none. */
   ensureInstalled?: string;
   isInstalled: boolean;
+  dependencies: string[];
+  hasWorkspaces: boolean;
 }
 
 function readManifest(folder: string): z.infer<typeof manifestSchema> | undefined {
@@ -47,16 +49,17 @@ export function readPackage(folder: string): NodePackage | undefined {
   const named = MANAGERS.find(({ name }) => manifest.packageManager.startsWith(`${name}@`));
   const { name, locks, install } = named ?? MANAGERS.find((each) => each.locks.some(has)) ?? MANAGERS[3];
   const { scripts, dependencies, devDependencies, workspaces } = manifest;
-  const needsInstall =
-    Object.keys({ ...dependencies, ...devDependencies }).length > 0 ||
-    workspaces ||
-    has('pnpm-workspace.yaml');
+  const names = Object.keys({ ...dependencies, ...devDependencies });
+  const hasWorkspaces = Boolean(workspaces) || has('pnpm-workspace.yaml');
+  const needsInstall = names.length > 0 || hasWorkspaces;
   // Yarn's Plug'n'Play keeps no node_modules.
   const marker = has('.pnp.cjs') ? '.pnp.cjs' : 'node_modules';
   const command = name === 'npm' || locks.some(has) ? install : `${name} install`;
   return {
     scripts,
     manager: name,
+    dependencies: names,
+    hasWorkspaces,
     ensureInstalled: needsInstall ? `test -e ${marker} || ${command}` : undefined,
     isInstalled: !needsInstall || has(marker),
   };

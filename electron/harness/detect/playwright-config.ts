@@ -1,6 +1,7 @@
 // Reads a Playwright configuration as text. Running it would run the folder's code before the user has agreed.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Server } from './server';
 
 const CONFIG_FILES = ['', '*/', '{apps,packages}/*/'].map(
   (folder) => `${folder}playwright.config.{ts,js,mts,mjs,cts,cjs}`,
@@ -11,13 +12,7 @@ const OPENING = /^[{[(]$/;
 const CLOSING = /^[}\])]$/;
 
 /** A field that only running the file could tell is missing. */
-export interface WebServer {
-  command?: string;
-  /** From the project's folder. */
-  cwd: string;
-  port?: number;
-  env: Record<string, string>;
-}
+type WebServer = Omit<Server, 'command'> & { command?: string };
 
 export interface PlaywrightConfig {
   file: string;

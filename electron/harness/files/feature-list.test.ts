@@ -22,6 +22,11 @@ const AS_SAVED = [
   ']',
 ].join('\r\n');
 
+const BEFORE_LIST =
+  '\uFEFF{\r\n  "project": "Shop", // ours\r\n  "rules": {"features": [1]},\r\n  "features": [';
+const AFTER_LIST = '],\r\n  "notes": ["passes", 1.50]\r\n}\r\n';
+const WRAPPED = `${BEFORE_LIST}\r\n    {"id": 1, "title": "Pays", "acceptance": ["Pay"], "status": "done"}\r\n  ${AFTER_LIST}`;
+
 const descriptions = (text: string) => parseFeatureList(text).map(({ description }) => description);
 const named = (description: string) => ({ category: 'functional', description, steps: ['Try it'] });
 const filesOf = (files: Record<string, string | Buffer>) =>
@@ -37,6 +42,10 @@ describe('reading the list', () => {
     ]);
   });
 
+  it('takes a list under "features", and other harnesses’ names for a description and steps', () => {
+    expect(parseFeatureList(WRAPPED)).toMatchObject([{ description: 'Pays', steps: ['Pay'], passes: false }]);
+  });
+
   it.each([
     ['[\n{"description": "a"},\n{"description": oops}\n]', /json:3: not valid JSON .*at oops/],
     ['\n', /the file is empty/],
@@ -45,7 +54,8 @@ describe('reading the list', () => {
     ['[\n{"description": "a"},\n{"description": "a "}\n]', /json:3: .*duplicate of feature 1/],
     ['[\n{"id": 1, "description": "a"},\n\n{"id": "1", "description": "b"}\n]', /json:4: .*duplicate/],
     ['[\n{"category": "style"}\n]', /json:2: "description"/],
-    ['{"features": []}', /json:1: The list must be an array/],
+    ['\n{"tasks": []}', /json:2: "features": The list must be an array/],
+    ['{"project": "a",\n"features": [\n{"description": "a"},\n{"description": "a"}]}', /json:4: .*duplicate/],
     [Buffer.from('[\n{"description": "café"}]', 'latin1'), /json:2: not UTF-8/],
   ])('refuses %j with its line', (text, message) => {
     expect(() => filesOf({ 'feature_list.json': text }).features).toThrow(message);
@@ -90,6 +100,13 @@ describe('editing the list', () => {
     expect(edited).not.toMatch(/[^\r]\n/);
   });
 
+  it('edits a list under "features" in place', () => {
+    expect(setFields(WRAPPED, new Map([[0, { passes: true }]]))).toBe(
+      WRAPPED.replace('"done"', '"done", "passes": true'),
+    );
+    expect(appendFeatures(WRAPPED, [named('New')])).toContain('"done"},\r\n    {\r\n      "category"');
+  });
+
   it('keeps the other features’ comments when one is removed or moved', () => {
     for (const edited of [
       removeFeature(AS_SAVED, 0),
@@ -102,7 +119,12 @@ describe('editing the list', () => {
 
   it('agrees with an array under any series of edits, and keeps plain JSON plain', () => {
     const edit = fc.tuple(fc.constantFrom('add', 'remove', 'move'), fc.nat(), fc.nat(), fc.string());
-    const starts = fc.constantFrom(EMPTY_LIST, '[{"description":"a"},{"description":"b"}]', AS_SAVED);
+    const starts = fc.constantFrom(
+      EMPTY_LIST,
+      '[{"description":"a"},{"description":"b"}]',
+      AS_SAVED,
+      WRAPPED,
+    );
     const property = fc.property(starts, fc.array(edit, { maxLength: 12 }), (start, edits) => {
       let text = start;
       const model = descriptions(text);
@@ -120,7 +142,9 @@ describe('editing the list', () => {
         }
         expect(descriptions(text)).toEqual(model);
       }
-      if (start !== AS_SAVED) expect(JSON.parse(text)).toHaveLength(model.length);
+      if (start === WRAPPED)
+        expect([text.startsWith(BEFORE_LIST), text.endsWith(AFTER_LIST)]).toEqual([true, true]);
+      else if (start !== AS_SAVED) expect(JSON.parse(text)).toHaveLength(model.length);
     });
     return fc.assert(property, { seed: 6, numRuns: 150 });
   });

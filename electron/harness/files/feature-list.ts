@@ -1,5 +1,5 @@
 // Reads the feature list, and edits its text in place so that comments, spacing and other fields stay.
-import { applyEdits, type Edit, findNodeAtLocation, modify, type Node, parseTree } from 'jsonc-parser';
+import { applyEdits, type Edit, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
 import {
   type Feature,
@@ -13,8 +13,31 @@ import { parseJsonText } from '../../storage/json-file';
 
 export const EMPTY_LIST = '[]\n';
 
+const LIST_KEY = 'features';
+/** What other harnesses call these fields. */
+const OTHER_NAMES = {
+  description: { names: ['title', 'name'], schema: z.string().trim().min(1) },
+  steps: {
+    names: ['acceptance_criteria', 'acceptanceCriteria', 'acceptance', 'verification'],
+    schema: z.array(z.string()),
+  },
+};
+
+function withUsualNames(feature: unknown): unknown {
+  const { data: fields } = z.record(z.string(), z.unknown()).safeParse(feature);
+  if (!fields) return feature;
+  const standIns = Object.entries(OTHER_NAMES).map(([usual, { names, schema }]) => [
+    usual,
+    fields[usual] ?? names.map((name) => fields[name]).find((value) => schema.safeParse(value).success),
+  ]);
+  return { ...fields, ...Object.fromEntries(standIns) };
+}
+
 const listSchema = z
-  .array(featureSchema, 'The list must be an array of features.')
+  .array(
+    z.preprocess(withUsualNames, featureSchema),
+    'The list must be an array of features, or an object with one under "features".',
+  )
   .max(MAX_FEATURES, `A list holds at most ${MAX_FEATURES} features.`)
   .superRefine((features, context) => {
     const numbers = new Map<string, number>();
@@ -28,12 +51,20 @@ const listSchema = z
   });
 
 export function parseFeatureList(text: string): Feature[] {
-  return parseJsonText(text, listSchema, FEATURE_LIST_FILE);
+  if (treeOf(text)?.type !== 'object') return parseJsonText(text, listSchema, FEATURE_LIST_FILE);
+  return parseJsonText(text, z.object({ [LIST_KEY]: listSchema }), FEATURE_LIST_FILE)[LIST_KEY];
 }
 
+const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
+
+/** Where an object repeats a field, its last value counts, as in any JSON reader. */
+const fieldOf = (object: Node, name: string): Node | undefined =>
+  object.children?.findLast((each) => each.children?.[0]?.value === name);
+
 function listNode(text: string): Node {
-  const list = parseTree(text, [], { allowTrailingComma: true });
-  if (list?.type !== 'array') throw new Error(`${FEATURE_LIST_FILE} is not an array.`);
+  const tree = treeOf(text);
+  const list = tree?.type === 'object' ? fieldOf(tree, LIST_KEY)?.children?.[1] : tree;
+  if (list?.type !== 'array') throw new Error(`${FEATURE_LIST_FILE} holds no array of features.`);
   return list;
 }
 
@@ -57,11 +88,9 @@ function gapBefore(text: string, node: Node): string {
   return lineStart > 0 && before.trim() === '' ? layoutOf(text).eol + before : ' ';
 }
 
-/** Where an object repeats a field, its last value counts, as in any JSON reader. */
 function fieldEdit(text: string, feature: Node, name: string, value: unknown): Edit {
-  const fields = feature.children ?? [];
-  const field = fields.findLast((each) => each.children?.[0]?.value === name);
-  const neighbour = field ?? fields.at(-1) ?? feature;
+  const field = fieldOf(feature, name);
+  const neighbour = field ?? feature.children?.at(-1) ?? feature;
   const gap = gapBefore(text, neighbour);
   const source = JSON.stringify(value, null, gap === ' ' ? '' : layoutOf(text).indent).replaceAll('\n', gap);
   const old = field?.children?.[1];
@@ -82,14 +111,15 @@ export function setFields(text: string, changes: ReadonlyMap<number, Partial<Fea
 export function appendFeatures(text: string, features: readonly NewFeature[]): string {
   const list = listNode(text);
   const { eol, indent } = layoutOf(text);
+  const margin = list.parent ? eol + indent : eol;
   const added = features
     .map((feature) => `\n${JSON.stringify({ ...feature, passes: false }, null, indent)}`)
     .join(',')
-    .replaceAll('\n', eol + indent);
+    .replaceAll('\n', margin + indent);
   const last = list.children?.at(-1);
   const edit = last
     ? { offset: endOf(last), length: 0, content: `,${added}` }
-    : { offset: list.offset + 1, length: 0, content: added + eol };
+    : { offset: list.offset + 1, length: 0, content: added + margin };
   return applyEdits(text, [edit]);
 }
 
@@ -99,7 +129,7 @@ export function removeFeature(text: string, index: number): string {
   const next = findNodeAtLocation(list, [index + 1]);
   // The library's own removal would take the next feature's comments too.
   const comma = /^\s*,/.exec(text.slice(endOf(node)))?.[0];
-  if (next && !comma) return applyEdits(text, modify(text, [index], undefined, {}));
+  if (next && !comma) return text.slice(0, node.offset) + text.slice(next.offset);
   const gap = gapBefore(text, node);
   const start = node.offset - (gap === ' ' ? 0 : gap.length);
   const rest = text.slice(0, start) + text.slice(endOf(node) + (comma?.length ?? 0));

@@ -1,23 +1,17 @@
 // Starting the app for the user, in a project that the agent may never have set up.
-import fs from 'node:fs';
-import path from 'node:path';
-import { z } from 'zod';
 import { SETUP_FLOW } from '#shared/features';
 import type { AppReadiness } from '#shared/recording';
-import { readJsonFile } from '../../storage/json-file';
 import type { ProofParts } from '../assemble';
-import { SETTINGS_FILE, toFileText } from '../files/project-files';
-
-const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
+import { findStart, saysHowItStarts } from '../detect/find-start';
+import { SETTINGS_FILE } from '../files/project-files';
+import { withSettings } from '../files/settings-text';
 
 export function readinessOf({ root, files, stage }: ProofParts): AppReadiness {
   const { settings, flowNames } = files.read();
   const known = { owesWarning: stage.owesWarning, hasSetupFlow: flowNames.includes(SETUP_FLOW) };
-  if (settings.start || fs.existsSync(path.join(root, 'init.sh'))) return known;
-  const scripts =
-    readJsonFile(path.join(root, 'package.json'), manifestSchema, 'package.json')?.scripts ?? {};
-  const script = ['dev', 'start', 'serve'].find((name) => name in scripts);
-  return { ...known, suggestedStart: script ? `npm run ${script}` : '' };
+  if (saysHowItStarts(settings, root)) return known;
+  const found = findStart(settings, root);
+  return { ...known, suggestedStart: found?.command ?? '', foundIn: found?.source };
 }
 
 /** Starts the app as a check would find it, and gives its front page. The user has been shown any warning. */
@@ -38,6 +32,6 @@ export async function startForUser(
     return host.main.url;
   });
   if (!url) throw new Error('The app started, but serves no page.');
-  if (start) await files.edit(() => new Map([[SETTINGS_FILE, toFileText({ version: 1, ...settings })]]));
+  if (start) await files.edit((current) => withSettings(current, { start }));
   return url;
 }

@@ -48,6 +48,7 @@ const stateSchema = z.object({
   writes: z.array(z.object({ path: z.string(), digest: z.string(), at: z.number() })).default([]),
   askedSecrets: z.array(z.string()).default([]),
   createdByRelevo: z.boolean().default(false),
+  answeredCommandsOffer: z.boolean().default(false),
   warnedOfDataChanges: z.boolean().default(false),
 });
 export type LedgerState = z.infer<typeof stateSchema>;

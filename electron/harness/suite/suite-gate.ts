@@ -65,7 +65,8 @@ export class SuiteGate implements TurnGate {
 
   async #refusalOf(command: string): Promise<string | undefined> {
     if (!this.#refusals.has(command)) {
-      const refusal = await this.#ask([{ kind: 'command', command }], { kind: 'command', command });
+      const text = `Run the project's tests, before this work and after it\n$ ${command}`;
+      const refusal = await this.#ask([{ kind: 'command', command }], { kind: 'text', text });
       this.#refusals.set(command, refusal && `The mode and rules do not allow the command: ${refusal}`);
     }
     const refusal = this.#refusals.get(command);

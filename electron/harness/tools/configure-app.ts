@@ -1,33 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, modify } from 'jsonc-parser';
 import { z } from 'zod';
 import { type AppSettings, appSettingsSchema } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
 import { patchOf } from '../files/patch';
-import { SETTINGS_FILE, toFileText } from '../files/project-files';
+import { SETTINGS_FILE } from '../files/project-files';
+import { editSettings } from '../files/settings-text';
 import { accessFor, replayCommands, type ToolParts } from './parts';
 
 const WHOLE_FILE_LINES = 100;
-
-/** An empty string or list removes a setting. */
-function merged(current: AppSettings, changes: AppSettings): AppSettings {
-  const isSet = (value: unknown): boolean => value !== '' && !isDeepStrictEqual(value, []);
-  const fields = Object.entries({ ...current, ...changes }).filter(([, value]) => isSet(value));
-  return appSettingsSchema.parse(Object.fromEntries(fields));
-}
-
-/** The user's comments and other fields stay. */
-function withSettings(
-  text: string | undefined,
-  settings: AppSettings,
-  changed: (keyof AppSettings)[],
-): string {
-  const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  return changed.reduce(
-    (edited, name) => applyEdits(edited, modify(edited, [name], settings[name], { formattingOptions })),
-    text ?? toFileText({ version: 1 }),
-  );
-}
 
 /** Why only the user can agree to this change, if so. */
 function needOfUser(
@@ -50,21 +30,17 @@ export function configureAppTool(parts: ToolParts): Tool {
     name: 'configure_app',
     description:
       'Starts the app with these changes to its settings, saves them if it runs, and gives its URL. With no fields, only starts it, or restarts it with empty data if the code has changed. ' +
-      'By default Relevo runs `bash init.sh` with $PORT, $PORT_2, an empty $RELEVO_DATA_DIR and RELEVO_CHECK=1 (fake paid services then). ' +
-      'start: another command. url: the front page, may use $PORT. ready: more URLs to wait for. reset: command run before each check. ' +
+      'By default Relevo runs `bash init.sh`, or the dev script, with $PORT, $PORT_2, $RELEVO_SMTP_URL, an empty $RELEVO_DATA_DIR and RELEVO_CHECK=1 (fake paid services then). ' +
+      'start: another command. start_timeout_seconds: its limit. url: the front page, may use $PORT. ready: more URLs to wait for. reset: command run before each check. ' +
       'workers: copies of the app for replays. ignore_errors: known exceptions, by substring. services: command run outside the sandbox, such as docker compose. ' +
-      'pages: false if there is no web page. secrets: names of variables that the user must supply. "" or [] removes a setting.',
+      'suite: its test command, which work must not break. pages: false if there is no web page. secrets: names of variables that the user must supply. "" or [] removes a setting.',
     input: z.strictObject({ ...appSettingsSchema.shape, version: z.literal(1).optional() }),
     advertisedInput: appSettingsSchema.extend({ secrets: z.array(z.string()).optional() }),
     showsProgramOutput: true,
     prepare({ version: _version, ...changes }, call) {
       const current = files.read();
       const before = current.settings;
-      const settings = merged(before, changes);
-      const changed = appSettingsSchema
-        .keyof()
-        .options.filter((name) => !isDeepStrictEqual(before[name], settings[name]));
-      const text = withSettings(current.text(SETTINGS_FILE), settings, changed);
+      const { settings, changed, text } = editSettings(current, changes);
       const patch = patchOf(SETTINGS_FILE, current.text(SETTINGS_FILE), text, WHOLE_FILE_LINES);
       const onlyNamesSecrets = isDeepStrictEqual(changed, ['secrets']);
       const needsApproval = changed.length > 0 && !onlyNamesSecrets && !phase.isSettingUp;
