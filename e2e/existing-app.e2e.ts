@@ -153,6 +153,9 @@ test('the offer is accepted, the app is covered, and a turn that breaks its test
   await page.getByRole('button', { name: 'Allow', exact: true }).click();
   for (const reply of ['Really.', 'Truly.']) await model.say(reply);
   await conversation.endsWith('The turn failed');
+  await conversation.button('Try again').click();
+  for (const reply of ['It is fine.', 'Still fine.', 'Fine for good.']) await model.say(reply);
+  await expect(conversation.log).toContainText(/Fine for good.*The turn failed/s);
   await expect(pane).toContainText('1 test failed');
   await expectAccessible(page, 'suite-failed');
   await pane.getByRole('button', { name: 'Output' }).click();

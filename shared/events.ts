@@ -86,6 +86,8 @@ export interface TurnOutcome {
   text: string;
   /** The turn failed because of the model service or the account, and not because of its work. */
   isOutage?: boolean;
+  /** The turn failed because its work made the project's tests fail. */
+  brokeSuite?: boolean;
 }
 
 /** What a compaction hands from one context window to the next. */

@@ -12,6 +12,8 @@ export const suiteResultSchema = z.object({
   durationMs: z.number(),
   /** How the command ended, such as "exited with code 1". Missing when the suite passed. */
   failure: z.string().optional(),
+  /** What the user must know to trust the result, as a sentence. */
+  caveat: z.string().optional(),
   /** Empty when the output names none. */
   failedTests: z.array(z.string()),
   /** The end of what it printed. */
@@ -37,12 +39,10 @@ export function listTests(names: string[]): string {
   return [...lines, ...(more > 0 ? [`- and ${more} more`] : [])].join('\n');
 }
 
-/** One sentence. */
-export function summarizeSuite({ command, failure, failedTests }: SuiteResult): string {
+export function summarizeSuite({ command, failure, failedTests, caveat }: SuiteResult): string {
   if (!failure) return `The project's tests pass (\`${command}\`).`;
-  return failedTests.length > 0
-    ? `The project's tests fail: \`${command}\` has ${formatCount(failedTests.length, 'failure')}.`
-    : `The project's tests fail: \`${command}\` ${failure}.`;
+  const how = failedTests.length > 0 ? `has ${formatCount(failedTests.length, 'failure')}` : failure;
+  return `The project's tests fail: \`${command}\` ${how}.${caveat ? ` ${caveat}` : ''}`;
 }
 
 /** The summary, with the failed tests or, where none is named, the output. */

@@ -87,6 +87,7 @@ export class RunningTurn {
     for (const message of this.queue.splice(0)) {
       const { seq } = this.#log.record({ type: 'user_message', ...message });
       if (!this.#child) this.checkpoints.afterMessage(seq);
+      if (message.author === 'user') this.#turnGate?.afterUserMessage();
     }
     this.#log.events.emit({ type: 'queue', messages: [] });
   }
@@ -111,7 +112,7 @@ export class RunningTurn {
     const { finding, reminder } = (await this.#turnGate?.afterWork()) ?? {};
     if (!finding) return outcome;
     const text = this.#services.redact(finding.text);
-    if (finding.status === 'broken' && !reminder) return { status: 'failed', text };
+    if (finding.status === 'broken' && !reminder) return { status: 'failed', text, brokeSuite: true };
     this.#record({ type: 'suite', status: finding.status, text });
     if (reminder)
       this.queue.push({ author: 'relevo', text: this.#services.redact(reminder), attachments: [] });

@@ -48,6 +48,7 @@ export interface TurnRuling {
 
 /** Judges the work of one turn, which cannot end well without it. */
 export interface TurnGate {
+  afterUserMessage(): void;
   beforeChange(call: { tool: string; access: Access[] }): Promise<void>;
   afterWork(): Promise<TurnRuling>;
 }

@@ -28,7 +28,7 @@ export function EndingRow({ ending, canContinue, ...ref }: EndingRowProps): Reac
       <Button size="sm" onClick={() => void invoke('session.continue', ref)}>
         {hasFailed ? 'Try again' : 'Continue'}
       </Button>
-      {hasFailed && (
+      {hasFailed && !ending.brokeSuite && (
         <Button size="sm" variant="ghost" onClick={() => openSettings()}>
           Model settings
         </Button>

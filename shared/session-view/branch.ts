@@ -74,7 +74,13 @@ function apply(draft: Draft, event: LoggedEvent): void {
       return;
     case 'turn_ended':
       draft.outcome = { status: event.status, text: event.text };
-      if (event.status !== 'done') draft.items.push({ kind: 'ending', ...draft.outcome, ...placeOf(event) });
+      if (event.status !== 'done')
+        draft.items.push({
+          kind: 'ending',
+          ...draft.outcome,
+          brokeSuite: event.brokeSuite,
+          ...placeOf(event),
+        });
       return;
     case 'spent':
     case 'workspace_seen':

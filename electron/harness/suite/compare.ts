@@ -24,6 +24,7 @@ export function compareSuites(before: SuiteResult | undefined, now: SuiteResult)
   const lists = [
     broken.length > 0 && `This work makes the project's tests fail (\`${command}\`):\n${listTests(broken)}`,
     old.length > 0 && `These tests failed before this work too (\`${command}\`):\n${listTests(old)}`,
+    now.caveat,
   ];
   return { status: broken.length > 0 ? 'broken' : 'failing', text: lists.filter(Boolean).join('\n') };
 }

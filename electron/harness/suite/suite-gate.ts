@@ -41,6 +41,11 @@ export class SuiteGate implements TurnGate {
     this.#use = { signal: turn.signal, refusal: (command) => this.#refusalOf(command) };
   }
 
+  /** A new task is not blamed for the failure that the user has already been shown. */
+  afterUserMessage(): void {
+    this.#parts.suite.forgetIfFailed(this.#work);
+  }
+
   async beforeChange({ tool, access }: { tool: string; access: Access[] }): Promise<void> {
     if (this.#parts.featureTools.includes(tool) || access.every(onlyLooks)) return;
     this.#hasActed = true;
@@ -59,7 +64,9 @@ export class SuiteGate implements TurnGate {
     }
     this.#reminders = 0;
     // A run judges its session once more, after the last turn.
-    if (this.#work !== WORK_OF_RUN) suite.forget(this.#work);
+    if (this.#work === WORK_OF_RUN) return { finding };
+    if (finding?.status === 'broken') suite.noteFailed(this.#work);
+    else suite.forget(this.#work);
     return { finding };
   }
 

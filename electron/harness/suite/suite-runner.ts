@@ -15,6 +15,11 @@ import { playwrightConfigs } from '../detect/playwright-config';
 /** What Vitest, Jest and Mocha print once they have run and stay open. */
 const WATCH_PROMPT = /(?:Waiting|Watching) for file changes|Watch Usage|\[mocha\] waiting for changes/;
 const PLAYWRIGHT_PORT_BUSY = /:(\d+)\S* is already used/g;
+const BROWSER_FAILED = /Error: browserType\.launch/;
+const NO_BROWSER =
+  'Playwright could not launch its browser, so the tests that need one say nothing about the code.';
+const IN_SANDBOX =
+  " In the sandbox, use Playwright's headless shell: a full Chrome needs Unix sockets, which it forbids. Or pass --unconfined.";
 
 interface Parts {
   root: string;
@@ -28,6 +33,7 @@ interface Parts {
 export interface SuiteEnding {
   /** Missing when the suite passed. */
   failure?: string;
+  caveat?: string;
   output: string;
 }
 
@@ -139,7 +145,10 @@ export class SuiteRunner {
       const failure = watching.signal.aborted
         ? 'stays open to watch for changes, so it gives no verdict. Set `suite` to a command that ends'
         : describeEnding({ exitCode, output });
-      return { failure, output };
+      const caveat = BROWSER_FAILED.test(output)
+        ? NO_BROWSER + (commands.areConfined ? IN_SANDBOX : '')
+        : undefined;
+      return { failure, output, caveat };
     } finally {
       await started.stop();
       // A command may exit right after its suite, and node-pty aborts if a terminal closes during that.

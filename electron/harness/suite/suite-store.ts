@@ -12,6 +12,7 @@ const baselineSchema = z.object({
   result: suiteResultSchema.optional(),
   /** The accepted text of the scripts that the command names. */
   scripts: z.record(z.string(), z.string()),
+  hasFailed: z.boolean().optional(),
 });
 /** How the suite stood before a piece of work. */
 export type Baseline = z.infer<typeof baselineSchema>;

@@ -67,7 +67,7 @@ export class Suite {
     this.#runs += 1;
     this.changed.emit();
     try {
-      const { failure, output: raw } = await runner.run(command, signal, keepsApp);
+      const { failure, caveat, output: raw } = await runner.run(command, signal, keepsApp);
       const output = redactValues(secrets.redactor()(raw), await workspace.secretValues());
       const result = {
         command,
@@ -76,6 +76,7 @@ export class Suite {
         // Taken afterwards, since a runner may write reports into the folder.
         tree: await trees.current(),
         failure,
+        caveat,
         failedTests: failure ? failedTestsIn(output) : [],
         output: tailOf(output),
       };
@@ -140,6 +141,17 @@ export class Suite {
     const baseline = store.baselineOf(work);
     if (baseline) store.latest = baseline.result;
     this.changed.emit();
+  }
+
+  /** Work that has failed keeps its baseline, so that going on with it is held to the same tests. */
+  noteFailed(work: string): void {
+    const { store } = this.#parts;
+    const baseline = store.baselineOf(work);
+    store.setBaseline(work, baseline && { ...baseline, hasFailed: true });
+  }
+
+  forgetIfFailed(work: string): void {
+    if (this.#parts.store.baselineOf(work)?.hasFailed) this.forget(work);
   }
 
   forget(work: string): void {
