@@ -31,7 +31,7 @@ test('verify starts an app by its dev script, and a list under "features" is wri
   expect([code, stderr]).toEqual([0, expect.stringContaining('`npm run dev`, found in package.json')]);
 
   const run = relevo.run(folder);
-  succeeds(await model.call('configure_app', {}), /running at http[^]*found in package.json/);
+  succeeds(await model.call('configure_app', {}), /running at http[^]*`npm test`[^]*found in package.json/);
   succeeds(await model.call('verify_feature', { feature: 1 }));
   await model.say('Done.');
   await run.exited;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { type AppSettings, appSettingsSchema } from '#shared/features';
 import { defineTool, type Tool } from '../../tools/tool';
+import { findSuite } from '../detect/find-suite';
 import { patchOf } from '../files/patch';
 import { SETTINGS_FILE } from '../files/project-files';
 import { editSettings } from '../files/settings-text';
@@ -75,6 +76,7 @@ export function configureAppTool(parts: ToolParts): Tool {
           }
           if (changed.length > 0) await files.edit(() => new Map([[SETTINGS_FILE, text]]));
           const missing = settings.secrets?.filter((name) => !Object.hasOwn(secrets.all(), name)) ?? [];
+          const tests = settings.suite ? undefined : findSuite(root);
           const lines = [
             changed.length > 0 ? 'The settings are saved.' : 'The settings are unchanged.',
             host.main.url && `The app is running at ${host.main.url}`,
@@ -82,6 +84,8 @@ export function configureAppTool(parts: ToolParts): Tool {
               `Its setting \`start\` is \`${settings.start}\`, which runs in place of init.sh.`,
             missing.length > 0 &&
               `The user has yet to set these secrets in the Features pane: ${missing.join(', ')}.`,
+            tests &&
+              `The project seems to have tests, which \`suite\` would make a gate: \`${tests.command}\``,
             ...notes,
           ];
           return { text: lines.filter(Boolean).join('\n') };
