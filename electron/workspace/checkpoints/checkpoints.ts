@@ -31,10 +31,11 @@ export class Checkpoints {
   #latest?: Snapshot;
   #latestStillStands = (): boolean => false;
 
-  constructor(options: { root: string; projectFolder: string; dataFolder?: string }) {
+  /** All checkouts of a project share one store, so each but the user's brings an `indexFile` of its own. */
+  constructor(options: { root: string; projectFolder: string; dataFolder?: string; indexFile?: string }) {
     this.#root = options.root;
     this.#ownData = dataFolderWithin(options.root, options.dataFolder ?? options.projectFolder);
-    this.#store = new CheckpointStore(options.root, path.join(options.projectFolder, 'checkpoints-v1.git'));
+    this.#store = new CheckpointStore(options.root, path.join(options.projectFolder, 'checkpoints-v1.git'), options.indexFile);
   }
 
   /** The id stays the same while the files do. */

@@ -37,10 +37,13 @@ const SKELETON = {
  */
 export class CheckpointStore {
   readonly git: Git;
+  /** The index of the folder's latest checkpoint, which tells git the files that it need not read again. */
+  readonly indexFile: string;
   readonly #folder: string;
 
-  constructor(root: string, folder: string) {
+  constructor(root: string, folder: string, indexFile = path.join(folder, 'index')) {
     this.#folder = folder;
+    this.indexFile = indexFile;
     this.git = privateGit(root, folder);
   }
 
@@ -60,11 +63,6 @@ export class CheckpointStore {
       fs.mkdirSync(this.#at(name), { recursive: true, mode: 0o700 });
     }
     for (const [name, content] of Object.entries(SKELETON)) writeFileSync(this.#at(name), content);
-  }
-
-  /** The index of the latest checkpoint, which tells git the files that it need not read again. */
-  get indexFile(): string {
-    return this.#at('index');
   }
 
   /** Keeps a tree from being collected, with the paths that existed then and are not in it. */

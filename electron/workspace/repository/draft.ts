@@ -133,9 +133,12 @@ export async function draftCommit(
 
   const tree = await bench.git(['write-tree']);
   if (tree === treeBefore) return { files: [], leftOut };
-  const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree.trim()];
-  const commit = await git(args, { input: asPlainText(options.message), env: await identityOf(git) });
-  return { commit: commit.trim(), files: staged, leftOut };
+  return { commit: await writeCommit(git, tree.trim(), parent, options.message), files: staged, leftOut };
+}
+
+export async function writeCommit(git: Git, tree: string, parent: string | undefined, message: string): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree];
+  return (await git(args, { input: asPlainText(message), env: await identityOf(git) })).trim();
 }
 
 function isOnDisk(root: string, file: string): boolean {

@@ -13,7 +13,7 @@ const recordSchema = z.object({
   untouchable: z.array(z.string()),
 });
 
-function copyEntry(from: string, to: string): void {
+export function copyEntry(from: string, to: string): void {
   const stats = entryAt(from);
   if (!stats || stats.isDirectory()) return;
   fs.mkdirSync(path.dirname(to), { recursive: true });
@@ -22,7 +22,7 @@ function copyEntry(from: string, to: string): void {
   else fs.copyFileSync(from, to);
 }
 
-function contentOf(file: string): Buffer | undefined {
+export function contentOf(file: string): Buffer | undefined {
   const stats = entryAt(file);
   if (stats?.isSymbolicLink()) return fs.readlinkSync(file, 'buffer');
   return stats?.isFile() ? fs.readFileSync(file) : undefined;

@@ -18,7 +18,7 @@ import {
 import { copyIndex } from '../git/index-file';
 import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, safeGit } from '../git/safe-git';
-import { type Draft, draftCommit, workbench } from './draft';
+import { type Draft, draftCommit, workbench, writeCommit } from './draft';
 import { EarlierChanges } from './earlier-changes';
 import { DEFAULT_EXCLUDES, filteredFiles, NEEDS_FILTER, objectionToName } from './uncommittable';
 
@@ -93,7 +93,7 @@ export class Repository {
   async startBranch(name: string): Promise<string> {
     await this.refuseUnfinished();
     const { commit } = await this.head();
-    const branch = commit ? await this.#createBranch(name, commit) : name;
+    const branch = commit ? await this.createBranch(name, commit) : name;
     await this.#git(['symbolic-ref', '-m', 'relevo: start a branch', 'HEAD', `refs/heads/${branch}`]);
     return branch;
   }
@@ -126,6 +126,43 @@ export class Repository {
     fs.rmSync(path.join(this.#shelf, id), { recursive: true, force: true });
   }
 
+  /** A commit of the files on disk, on top of the head, that no branch points to. */
+  async draft(options: CommitOptions): Promise<Draft> {
+    const { commit: parent } = await this.head();
+    return draftCommit(this.#root, this.#git, parent, { ...options, earlier: this.#earlier(options.earlier) });
+  }
+
+  /** Gives a folder with no history and no files a commit to start from. */
+  async commitNothing(message: string): Promise<void> {
+    await this.#moveHead(undefined, await writeCommit(this.#git, await this.#treeOf('HEAD'), undefined, message), []);
+  }
+
+  /** Undefined when the commit has no such file. */
+  textAt(commit: string, file: string): Promise<string | undefined> {
+    return this.#git(['cat-file', 'blob', `${commit}:./${file}`]).catch(() => undefined);
+  }
+
+  /** Newest first. */
+  commitsBetween(from: string, to: string): Promise<Commit[]> {
+    return readCommits(this.#git, `${from}..${to}`, MAX_LISTED_COMMITS).catch(() => []);
+  }
+
+  changesBetween(from: string, to: string): Promise<FileChange[]> {
+    return readChanges(this.#git, [from, to]);
+  }
+
+  /** Whether anyone but Relevo and its agent has moved the branch since it was at `commit`. */
+  async wasMovedByUser(branch: string, commit: string): Promise<boolean> {
+    const log = await lookUp(this.#git, ['log', '--walk-reflogs', '--format=%H %gs', `refs/heads/${branch}`, '--']);
+    const moves = log?.split('\n') ?? [];
+    const since = moves.findIndex((move) => move.startsWith(commit));
+    return since === -1 ? (await this.head()).commit !== commit : moves.slice(0, since).some((move) => !/^\w+ relevo/.test(move));
+  }
+
+  earlierChanges(id: string): EarlierChanges {
+    return new EarlierChanges(this.#root, this.#shelf, id);
+  }
+
   /** Commits the files on disk, or `only` these. What the user has staged in other files stays staged. */
   async commit(options: CommitOptions & { only?: string[] }): Promise<Draft> {
     await this.refuseUnfinished();
@@ -144,7 +181,7 @@ export class Repository {
    */
   async setAside(
     options: CommitOptions & { good: string; branch: string; keep: string[] },
-  ): Promise<{ branch?: string; leftOut: LeftOut[] }> {
+  ): Promise<{ branch?: string; leftOut: LeftOut[]; takenBack: string[] }> {
     await this.refuseUnfinished();
     const { good } = options;
     const earlier = this.#earlier(options.earlier);
@@ -153,7 +190,7 @@ export class Repository {
       ...options,
       earlier,
     });
-    const branch = work === good ? undefined : await this.#createBranch(options.branch, work);
+    const branch = work === good ? undefined : await this.createBranch(options.branch, work);
 
     const changes = await readChanges(this.#git, [work, good]);
     const staying = new Set([
@@ -180,7 +217,7 @@ export class Repository {
       good,
       changes.map((change) => change.path),
     );
-    return { branch, leftOut };
+    return { branch, leftOut, takenBack: changes.filter((change) => !stays(change)).map((change) => change.path) };
   }
 
   async changesOf(commit: string): Promise<FileChange[]> {
@@ -246,7 +283,8 @@ export class Repository {
     await this.#git(['update-ref', '-m', 'relevo', 'HEAD', to, from ?? '']);
   }
 
-  async #createBranch(name: string, commit: string): Promise<string> {
+  /** Gives its name, numbered if `name` is taken. */
+  async createBranch(name: string, commit: string): Promise<string> {
     const taken = (await this.#git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).split(
       '\n',
     );
@@ -273,14 +311,19 @@ export class Repository {
       .map((file) => path.resolve(this.#root, file));
   }
 
+  /** Whether a merge, rebase or cherry-pick is under way. */
+  async isUnfinished(): Promise<boolean> {
+    return (await this.#gitPaths(UNFINISHED_OPERATIONS)).some((file) => fs.existsSync(file));
+  }
+
   async refuseUnfinished(): Promise<void> {
-    if (!(await this.#gitPaths(UNFINISHED_OPERATIONS)).some((file) => fs.existsSync(file))) return;
+    if (!(await this.isUnfinished())) return;
     throw new SetupError(
       'The repository is in the middle of a merge, rebase or cherry-pick. Finish or abort it first.',
     );
   }
 
   #earlier(id: string | undefined): EarlierChanges | undefined {
-    return id === undefined ? undefined : new EarlierChanges(this.#root, this.#shelf, id);
+    return id === undefined ? undefined : this.earlierChanges(id);
   }
 }
