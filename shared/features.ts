@@ -5,6 +5,9 @@ import type { Mismatch } from './visual';
 
 export const FEATURE_LIST_FILE = 'feature_list.json';
 export const RELEVO_FOLDER = '.relevo';
+export const CHECKS_FOLDER = `${RELEVO_FOLDER}/checks`;
+/** Marks a folder that `relevo export` wrote. */
+export const EXPORT_MANIFEST = '.relevo-export.json';
 export const PROGRESS_FILE = 'claude-progress.txt';
 
 export const MAX_FEATURES = 20_000;
@@ -34,10 +37,18 @@ export const featureSchema = z.object({
   passes: flag.default(false),
   /** The user sets it to false to let a command prove the feature. */
   browser: flag.default(true),
+  /** Ids of the features that must be proven first. Other tools' lists use the name for other things. */
+  needs: z.array(featureId).optional().catch(undefined),
 });
 export type Feature = z.infer<typeof featureSchema>;
 
-export const newFeatureSchema = z.object({ category: z.string(), description, steps: z.array(z.string()) });
+export const newFeatureSchema = z.object({
+  id: featureId.optional(),
+  category: z.string(),
+  description,
+  steps: z.array(z.string()),
+  needs: z.array(featureId).optional(),
+});
 export type NewFeature = z.infer<typeof newFeatureSchema>;
 
 /** What a feature is known by, wherever it moves in the list. */

@@ -4,6 +4,7 @@ import type { FeatureCounts } from './features';
 
 export const DEFAULT_MAX_COST_USD = 50;
 export const DEFAULT_MAX_FAILED_SESSIONS = 6;
+export const MAX_LANES = 8;
 export const SAMPLE_NOTICE =
   'In this sample the model’s replies are a recording. The tools, the browser, the checks and the commits are real.';
 const SESSIONS_BEFORE_PROJECTION = 3;
@@ -26,6 +27,10 @@ export const runRequestSchema = z.object({
   reviewsList: z.boolean(),
   /** In a repository with history, works on a branch of Relevo's own. */
   ownBranch: z.boolean(),
+  /** Sessions at once, each in a checkout of its own. */
+  laneCount: z.int().min(1).max(MAX_LANES).default(1),
+  /** Works in the user's folder, one session at a time. */
+  inPlace: z.boolean().default(false),
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
@@ -67,6 +72,11 @@ export const sessionRecordSchema = z.object({
   declined: z.array(z.string()),
   commit: z.string().optional(),
   sideBranch: z.string().optional(),
+  lane: z.int().optional(),
+  /** In place, the files that a rollback changed. The side branch has them as they were. */
+  takenBack: z.array(z.string()).optional(),
+  /** The folder that holds the session's versions of the files that were left out. */
+  keptIn: z.string().optional(),
   leftOut: z.array(z.object({ path: z.string(), reason: z.string() })),
   passing: z.int(),
   total: z.int(),
@@ -101,7 +111,23 @@ export interface RunActivity {
   progress?: { done: number; total: number };
 }
 
+export interface LaneView {
+  id: number;
+  inPlace: boolean;
+  state: 'idle' | 'building' | 'checking' | 'landing';
+  session?: { id: string; number: number; title: string; costUsd: number };
+  activity?: RunActivity;
+}
+
 export interface RunView {
+  lanes: LaneView[];
+  laneCount: number;
+  inPlace: boolean;
+  baseBranch?: string;
+  /** The count at the head of the branch, which the user's folder may not show. */
+  features?: { passing: number; total: number };
+  /** What the run does differently or leaves undone, and why. */
+  notices: string[];
   status: RunStatus;
   /** Why the run is not running. */
   reason?: string;
@@ -116,7 +142,7 @@ export interface RunView {
   /** Features that passed when the run began. */
   passingAtStart: number;
   sessions: SessionRecord[];
-  /** The session that is under way, or that will go on. */
+  /** The first of the sessions that are under way, or that will go on. */
   open?: { id: string; number: number; title: string };
   activity?: RunActivity;
   /** The user's note, until a session has been given it. */
@@ -127,12 +153,15 @@ export const MIXED_WITH_USERS = 'is mixed with your own uncommitted changes';
 
 /** A warning that the commits lack some of the run's work, if they do. */
 export function uncommittedWork(sessions: SessionRecord[]): string | undefined {
-  const mixed = sessions.flatMap(({ leftOut }) =>
-    leftOut.filter(({ reason }) => reason === MIXED_WITH_USERS),
+  const mixed = sessions.flatMap(({ leftOut, keptIn }) =>
+    leftOut.flatMap(({ path, reason }) => (reason === MIXED_WITH_USERS ? { path, keptIn } : [])),
   );
   if (mixed.length === 0) return undefined;
   const files = [...new Set(mixed.map(({ path }) => path))].join(', ');
-  return `Some of the work was left uncommitted, since it is mixed with changes of yours. Commit it yourself: ${files}.`;
+  const folders = [...new Set(mixed.flatMap(({ keptIn }) => keptIn ?? []))];
+  return folders.length > 0
+    ? `Work on ${files} did not land, since it overlaps changes that you have not committed. The agent's version is in ${folders.join(' and ')}.`
+    : `Some of the work was left uncommitted, since it is mixed with changes of yours. Commit it yourself: ${files}.`;
 }
 
 export const durationOf = ({ activeMs, startedAt, endedAt }: SessionRecord): number =>

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { systemProcesses } from '../../electron/shell/process-table';
+import { systemProcesses } from '../../electron/shell/portable/process-table';
 
 /** The command lines of all processes that work in `folder`, sandboxes included. */
 export async function processesIn(folder: string) {

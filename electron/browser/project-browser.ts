@@ -13,6 +13,8 @@ export type { Replay, ReplayOptions } from './replayer';
 
 interface ProjectBrowserOptions extends VisualResources {
   projectFolder: string;
+  /** False for a copy of the project, whose cookies and storage go with it. */
+  keepsStorage: boolean;
   headless: boolean;
   paceMs: () => number;
 }
@@ -139,7 +141,7 @@ export class ProjectBrowser {
   /** A project that never opens a page pays for no profile. */
   #page(): SharedPage {
     if (this.#shared) return this.#shared;
-    this.#shared = this.#newPage({ isTemporary: false });
+    this.#shared = this.#newPage({ isTemporary: !this.#options.keepsStorage });
     this.#presentPage();
     return this.#shared;
   }

@@ -1,12 +1,18 @@
 import path from 'node:path';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { formatCost } from '#shared/format';
-import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_FAILED_SESSIONS } from '#shared/long-run';
-import { readSpec } from '../harness/run/goal';
+import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_FAILED_SESSIONS, MAX_LANES } from '#shared/long-run';
+import type { Project } from '../project/project';
+import { readSpec } from '../run/goal';
 import { SetupError } from '../support/setup-error';
 import { type AgentFlags, numberFrom, openForAgent, withAgentFlags } from './agent-flags';
 import type { CommandContext, CommandResult, Perform } from './context';
 import { runInTerminal } from './print-run';
+
+interface Answer {
+  number: number;
+  text: string;
+}
 
 interface BuildFlags extends AgentFlags {
   goal?: string;
@@ -17,13 +23,42 @@ interface BuildFlags extends AgentFlags {
   featuresPerSession?: number;
   review: boolean;
   branch: boolean;
+  lanes: number;
+  inPlace?: boolean;
+  answer: Answer[];
   note?: string;
   report?: string;
+}
+
+function addAnswer(given: string, answers: Answer[]): Answer[] {
+  const [, number, text] = /^(\d+)=(.*\S.*)$/s.exec(given) ?? [];
+  if (!text)
+    throw new InvalidArgumentError(
+      'It must be N=TEXT, with the number of a parked feature, such as 2=Use euros.',
+    );
+  return [...answers, { number: Number(number), text }];
+}
+
+async function giveAnswers({ checkout }: Project, answers: Answer[]): Promise<void> {
+  const { features } = checkout.proof;
+  const keyed = answers.map(({ number, text }) => {
+    const entry = features.entries()[number - 1];
+    if (!entry) throw new SetupError(`There is no feature ${number} to answer.`);
+    // The same command is given again to go on, with its answers.
+    if (entry.status === 'parked' || entry.record.answers?.at(-1)?.answer === text.trim())
+      return { entry, text };
+    throw new SetupError(`Feature ${number} is not parked, so it has no question to answer.`);
+  });
+  for (const { entry, text } of keyed)
+    if (entry.record.answers?.at(-1)?.answer !== text.trim()) await features.unpark(entry.key, text);
 }
 
 async function build(folder: string, flags: BuildFlags, context: CommandContext): Promise<CommandResult> {
   const { review, featuresPerSession } = flags;
   if (flags.goal?.trim() === '') throw new SetupError('The goal is empty.');
+  if (flags.lanes > MAX_LANES) throw new SetupError(`A run has at most ${MAX_LANES} lanes.`);
+  if (flags.inPlace && flags.lanes > 1)
+    throw new SetupError('--in-place works one session at a time, so leave out --lanes.');
   const goal = flags.spec === undefined ? flags.goal : readSpec(flags.spec);
   const project = await openForAgent(context, folder, flags, {
     ...(!review && { review }),
@@ -35,6 +70,7 @@ async function build(folder: string, flags: BuildFlags, context: CommandContext)
       `The run stops once it has spent ${formatCost(costUsd)}. --max-cost sets another limit.`,
     );
   }
+  await giveAnswers(project, flags.answer);
   if (flags.note) project.run.leaveNote(flags.note);
   const limits = {
     costUsd,
@@ -44,7 +80,14 @@ async function build(folder: string, flags: BuildFlags, context: CommandContext)
   };
   return runInTerminal(
     project,
-    { goal, limits, reviewsList: false, ownBranch: flags.branch },
+    {
+      goal,
+      limits,
+      reviewsList: false,
+      ownBranch: flags.branch,
+      laneCount: flags.lanes,
+      inPlace: flags.inPlace ?? false,
+    },
     context,
     flags.report && path.resolve(flags.report),
   );
@@ -72,6 +115,9 @@ export function addBuildCommand(program: Command, perform: Perform): void {
     )
     .option('--no-review', 'accept a check that passes without asking the reviewer')
     .option('--no-branch', "commit to the current branch, and not to one of Relevo's own")
+    .option('--lanes <n>', 'sessions at once, each in a checkout of its own', count, 1)
+    .option('--in-place', 'work in the folder itself, for an app that cannot run from a copy')
+    .option('--answer <n=text>', 'answer parked feature n, and take it up again; repeatable', addAnswer, [])
     .option('--note <text>', 'a note for the next session')
     .option('--report <file>', "where to write the HTML report (default: in Relevo's data folder)");
   withAgentFlags(command).action((folder: string, flags: BuildFlags) =>

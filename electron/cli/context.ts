@@ -11,6 +11,8 @@ export interface CommandResult {
   costUsd?: number;
   /** The file that holds a long run's report. */
   report?: string;
+  /** Where the work is. */
+  branch?: string;
   features?: { passing: number; total: number };
   suite?: { passed: boolean; failedTests: string[] };
 }

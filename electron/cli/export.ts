@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { describeFoundStart } from '../harness/detect/find-start';
+import { describeFoundStart } from '../app/detect/find-start';
 import type { CommandContext, CommandResult, Perform } from './context';
 
 interface ExportFlags {
@@ -14,7 +14,7 @@ async function exportChecks(
   context: CommandContext,
 ): Promise<CommandResult> {
   const { output, signal } = context;
-  const { proof } = await context.openProject(project, { mode: 'read-only' });
+  const { proof } = (await context.openProject(project, { mode: 'read-only' })).checkout;
   const suite = await proof.exportSuite({ folder: out, force, signal });
   const { folder, tests, unusable, secrets } = suite;
   output.json({ type: 'exported', ...suite });

@@ -37,7 +37,7 @@ async function withProjects(
 
   const openProject: CommandContext['openProject'] = async (folder, options) => {
     const project = opened.use(new Project(host, locateProject(folder), { ...options, headless: true }));
-    project.proof.warned.on((warning) => output.problem(warning));
+    project.checkout.proof.warned.on((warning) => output.problem(warning));
     await project.pruneIfDue();
     return project;
   };

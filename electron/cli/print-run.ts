@@ -24,8 +24,8 @@ const STATUS_OF_ENDING: Record<Ending['kind'], TurnStatus> = {
   failed: 'failed',
 };
 
-function printClosed({ run, proof }: Project, record: SessionRecord, output: Output): void {
-  const { result, cause, caught, passing, total, sideBranch, leftOut } = record;
+function printClosed({ run, checkout: { proof } }: Project, record: SessionRecord, output: Output): void {
+  const { result, cause, caught, passing, total, sideBranch, leftOut, takenBack, keptIn } = record;
   const { sessions = [], costUsd = 0 } = run.view() ?? {};
   const projectedUsd = projectedCost(sessions, proof.features.counts());
   output.json({ type: 'session_closed', ...record, session: record.id, projectedUsd });
@@ -37,27 +37,35 @@ function printClosed({ run, proof }: Project, record: SessionRecord, output: Out
   for (const feature of caught) output.line(`The replay caught a regression: ${feature}`, 'yellow');
   if (cause) output.line(cause, 'yellow');
   if (sideBranch) output.line(`The session's work is on the branch ${sideBranch}.`, 'yellow');
+  if (takenBack?.length) output.line(`Taken back in your folder: ${takenBack.join(', ')}`, 'yellow');
   for (const { path: file, reason } of leftOut) output.line(`Not committed: ${file} ${reason}.`, 'dim');
+  if (keptIn) output.line(`What is in no commit is kept in ${keptIn}`, 'dim');
 }
 
 function printProgress(project: Project, output: Output): Disposable {
-  let [shownSession, shownActivity] = ['', ''];
+  const shownSessions = new Set<string>();
+  const shownActivities = new Map<number, string>();
   const listeners = new DisposableStack();
   listeners.use(printSessions(project.sessions, output));
   listeners.use(project.run.sessionClosed.on((record) => printClosed(project, record, output)));
+  listeners.use(project.run.notified.on((text) => output.problem(text)));
   listeners.use(
     project.run.changed.on(() => {
-      const { open, activity } = (project.run.isRunning && project.run.view()) || {};
-      if (open && open.id !== shownSession) {
-        shownSession = open.id;
-        output.json({ type: 'session_opened', session: open.id, number: open.number, title: open.title });
-        output.line(`\nSession ${open.number}: ${open.title}`, 'bold');
+      const { lanes = [], laneCount = 1 } = (project.run.isRunning && project.run.view()) || {};
+      for (const { id: lane, session, activity } of lanes) {
+        const label = laneCount > 1 ? `Lane ${lane}: ` : '';
+        if (session && !shownSessions.has(session.id)) {
+          const { id, number, title } = session;
+          shownSessions.add(id);
+          output.json({ type: 'session_opened', session: id, number, title, lane });
+          output.line(`\n${label}Session ${number}: ${title}`, 'bold');
+        }
+        if (!activity) continue;
+        const { text, progress } = activity;
+        if (text !== shownActivities.get(lane) && text !== session?.title)
+          output.line(`${label}${text}${progress ? ` (${progress.total})` : ''}…`, 'dim');
+        shownActivities.set(lane, text);
       }
-      if (!activity) return;
-      const { text, progress } = activity;
-      if (text !== shownActivity && text !== open?.title)
-        output.line(`${text}${progress ? ` (${progress.total})` : ''}…`, 'dim');
-      shownActivity = text;
     }),
   );
   return listeners;
@@ -70,7 +78,7 @@ export async function runInTerminal(
   { output, signal }: CommandContext,
   report = path.join(project.projectFolder, 'run', 'report.html'),
 ): Promise<CommandResult> {
-  const { run, proof } = project;
+  const { run } = project;
   using _printing = printProgress(project, output);
   signal.throwIfAborted();
   const { ended } = await run.resumeOrStart(request);
@@ -80,7 +88,7 @@ export async function runInTerminal(
   const { kind, text } = await ended;
 
   const view = run.view();
-  const { passing, total } = proof.features.counts();
+  const { passing, total } = view?.features ?? project.checkout.proof.features.counts();
   if (kind === 'done') output.line(`\n${text}`, 'bold');
   if (view?.branch) output.line(`The work is on the branch ${view.branch}.`, 'dim');
   await run.saveReport(report).then(
@@ -89,6 +97,7 @@ export async function runInTerminal(
   );
   return {
     report,
+    branch: view?.branch,
     status: STATUS_OF_ENDING[kind],
     text,
     session: (view?.open ?? view?.sessions.at(-1))?.id,

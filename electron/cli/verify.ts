@@ -4,13 +4,13 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { errorMessage } from '#shared/error-message';
 import { FEATURE_LIST_FILE } from '#shared/features';
 import { describeSuite, type SuiteResult, summarizeSuite } from '#shared/suite';
-import { AppFailure } from '../harness/app/app-failure';
-import { verdictOf } from '../harness/checks/check-runner';
-import { describeFailure, describeGroups, groupFailures } from '../harness/checks/failure-groups';
-import { junitReport, type TestCase } from '../harness/checks/junit';
-import type { FeatureEntry } from '../harness/features/entries';
-import type { Outcome } from '../harness/features/feature-book';
-import type { Proof } from '../harness/proof';
+import { AppFailure } from '../app/portable/app-failure';
+import type { Proof } from '../checkout/proof';
+import { verdictOf } from '../checks/check-runner';
+import { describeFailure, describeGroups, groupFailures } from '../checks/failure-groups';
+import { junitReport, type TestCase } from '../checks/junit';
+import type { FeatureEntry } from '../features/entries';
+import type { Outcome } from '../features/feature-book';
 import { sandboxStatus } from '../shell/sandbox';
 import { SetupError } from '../support/setup-error';
 import type { CommandContext, CommandResult, Perform } from './context';
@@ -143,7 +143,10 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   const { output } = context;
   const { junit, shard = { index: 1, count: 1 } } = flags;
   const sandbox = flags.unconfined ? undefined : await sandboxStatus();
-  const { proof, name } = await context.openProject(folder, {
+  const {
+    checkout: { proof },
+    name,
+  } = await context.openProject(folder, {
     mode: 'auto',
     unconfined: !sandbox?.available,
   });

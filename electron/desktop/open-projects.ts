@@ -5,8 +5,8 @@ import type { Project, ProjectOptions } from '../project/project';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 
-function statusOf({ permissions, browser, isBusy }: Project): ProjectInfo['status'] {
-  if (permissions.hasPending || browser.needsUser) return 'needs_user';
+function statusOf({ permissions, checkouts, isBusy }: Project): ProjectInfo['status'] {
+  if (permissions.hasPending || checkouts.all.some(({ browser }) => browser.needsUser)) return 'needs_user';
   return isBusy ? 'working' : 'idle';
 }
 
@@ -49,7 +49,7 @@ export class OpenProjects implements AsyncDisposable {
         id: project.id,
         name: project.name,
         root: project.root,
-        branch: await project.workspace.branch().catch(() => undefined),
+        branch: await project.checkout.workspace.branch().catch(() => undefined),
         trusted: project.isTrusted,
         isSample: project.isSample,
         status: statusOf(project),
@@ -91,7 +91,7 @@ export class OpenProjects implements AsyncDisposable {
   }
 
   /** The browser changes at every step, and seldom in a way that shows in the project's status. */
-  #watchBrowser({ browser }: Project): Disposable {
+  #watchBrowser({ checkout: { browser } }: Project): Disposable {
     let neededUser = false;
     return browser.changed.on(() => {
       if (browser.needsUser !== neededUser) this.changed.emit();

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolCall, ToolResult } from '#shared/events';
-import type { OutsiderWatch } from '../harness/files/outsider-watch';
-import { PROVE_TOOL } from '../harness/tools/prove';
+import { PROVE_TOOL } from '../authoring/tools/prove';
+import type { OutsiderWatch } from '../features/files/outsider-watch';
 import type { Project } from '../project/project';
 import { agentTools } from '../project/toolbox';
 import { Mutex } from '../support/mutex';
@@ -20,10 +20,10 @@ export class ServedTools implements AsyncDisposable {
 
   constructor(project: Project) {
     this.#project = project;
-    this.#watch = project.proof.watchOutsider();
+    this.#watch = project.checkout.proof.watchOutsider();
     // Another agent's user has no conversation in which to see or keep a proof.
-    const served = project.proof.tools.filter(({ name }) => name !== PROVE_TOOL);
-    this.tools = agentTools(project, { frames: false }).filter(
+    const served = project.checkout.proof.tools.filter(({ name }) => name !== PROVE_TOOL);
+    this.tools = agentTools(project, project.checkout, { frames: false }).filter(
       (tool) => tool.name === 'browser' || served.includes(tool),
     );
   }
@@ -32,7 +32,7 @@ export class ServedTools implements AsyncDisposable {
   call(name: string, input: ToolCall['input'], signal: AbortSignal): Promise<ToolResult> {
     return this.#inOrder.run(async () => {
       const notice = await this.#watch.look();
-      await (this.#begun ??= this.#project.proof.beginSession(this.#sessionId));
+      await (this.#begun ??= this.#project.checkout.proof.beginSession(this.#sessionId));
       const result = await this.#throughGate({ type: 'tool_call', id: randomUUID(), name, input }, signal);
       return notice ? { ...result, text: `${result.text}\n\n${notice}` } : result;
     });
@@ -55,7 +55,9 @@ export class ServedTools implements AsyncDisposable {
       decide: (request) => project.permissions.authorize({ ...request, sessionId, signal }),
       changingFiles: (_callId, run) => run(),
       redact: async (text, { isProgramOutput }) =>
-        project.redact(isProgramOutput ? redactValues(text, await project.workspace.secretValues()) : text),
+        project.redact(
+          isProgramOutput ? redactValues(text, await project.checkout.workspace.secretValues()) : text,
+        ),
       saveOutput: (callId, text) => project.outputs.save(sessionId, callId, text),
       record: (event) => event.type === 'tool_result' && resolve(event),
     });

@@ -6,7 +6,7 @@ import type { Project } from './project';
 const MAX_ATTACHED_BYTES = 30_000;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)))/g;
 
-function attachmentFor({ workspace, permissions }: Project, mentioned: string): Attachment[] {
+function attachmentFor({ checkout: { workspace }, permissions }: Project, mentioned: string): Attachment[] {
   try {
     const { absolute, relative, secret } = workspace.resolve(mentioned, 'read');
     const stats = fs.statSync(absolute);

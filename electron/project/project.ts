@@ -2,23 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Mode } from '#shared/permissions';
 import { modelsInUse, type Settings } from '#shared/settings';
-import { ProjectBrowser } from '../browser/project-browser';
+import type { Checkout } from '../checkout/checkout';
+import { Checkouts } from '../checkout/checkouts';
 import { SavedOutputs } from '../context/saved-outputs';
 import { Extensions } from '../extensions/extensions';
-import { Proof } from '../harness/proof';
-import { LongRun } from '../harness/run/long-run';
 import { SessionStore } from '../memory/session-store';
 import type { ModelService } from '../model/model';
 import { Permissions } from '../permissions/permissions';
-import type { SessionServices } from '../sessions/services';
+import { LongRun } from '../run/long-run';
+import type { CheckoutServices, SessionServices } from '../sessions/services';
 import { Sessions } from '../sessions/sessions';
 import { userEnvironment } from '../shell/environment';
-import { Shell } from '../shell/shell';
 import { redactValues } from '../support/redact';
 import { SetupError } from '../support/setup-error';
 import type { Tool } from '../tools/tool';
-import { Checkpoints } from '../workspace/checkpoints/checkpoints';
-import { Workspace } from '../workspace/workspace';
 import type { Host } from './host';
 import type { Location } from './locate';
 import { agentTools, readingTools } from './toolbox';
@@ -37,7 +34,7 @@ export interface ProjectOptions {
   service?: ModelService;
 }
 
-/** One open folder, with everything that works on it. Projects share nothing but the host. */
+/** What the user opened: its trust, rules, sessions and checkouts. Projects share nothing but the host. */
 export class Project implements AsyncDisposable {
   readonly id: string;
   readonly root: string;
@@ -46,46 +43,34 @@ export class Project implements AsyncDisposable {
   readonly projectFolder: string;
   readonly host: Host;
   readonly store: SessionStore;
-  readonly workspace: Workspace;
-  readonly checkpoints: Checkpoints;
-  readonly shell: Shell;
-  readonly browser: ProjectBrowser;
+  readonly checkouts: Checkouts;
   readonly permissions: Permissions;
   readonly sessions: Sessions;
-  readonly proof: Proof;
   readonly extensions: Extensions;
   readonly outputs: SavedOutputs;
   readonly run: LongRun;
   readonly #options: ProjectOptions;
   readonly #owned = new AsyncDisposableStack();
-  #tools?: Tool[];
+  readonly #tools = new WeakMap<Checkout, Tool[]>();
 
   constructor(host: Host, { id, root, name }: Location, options: ProjectOptions) {
     const { dataFolder } = host;
     const projectFolder = path.join(dataFolder, 'projects', id);
     fs.mkdirSync(projectFolder, { recursive: true });
-    [this.host, this.id, this.root, this.name, this.projectFolder] = [host, id, root, name, projectFolder];
+    this.host = host;
+    this.id = id;
+    this.root = root;
+    this.name = name;
+    this.projectFolder = projectFolder;
     this.#options = options;
     this.outputs = new SavedOutputs(projectFolder);
     this.store = new SessionStore(host.database, id);
-    this.workspace = new Workspace({ root, projectFolder, dataFolder });
-    this.checkpoints = new Checkpoints({ root, projectFolder, dataFolder });
     this.permissions = new Permissions({
       ...options,
       projectFolder,
       attended: !options.headless,
       isTrusted: () => this.isTrusted,
     });
-    this.shell = this.#owned.use(new Shell({ root, dataFolder }));
-    this.browser = this.#owned.use(
-      new ProjectBrowser({
-        projectFolder,
-        headless: options.headless,
-        pictures: host.pictures,
-        baselineAt: (file) => this.proof.baselines.at(file),
-        paceMs: () => this.settings.browserPaceMs,
-      }),
-    );
     const closing = this.#owned.adopt(new AbortController(), (controller) => controller.abort());
     this.extensions = this.#owned.use(
       new Extensions({
@@ -96,30 +81,35 @@ export class Project implements AsyncDisposable {
         environment: () => userEnvironment(closing.signal),
       }),
     );
-    this.sessions = new Sessions(this.#sessionServices());
-    const { workspace, checkpoints, shell, browser, permissions } = this;
-    this.proof = this.#owned.use(
-      new Proof({
+    const { permissions } = this;
+    this.checkouts = this.#owned.use(
+      new Checkouts(
+        {
+          projectId: id,
+          projectFolder,
+          dataFolder,
+          permissions,
+          headless: options.headless,
+          vault: host.vault,
+          pictures: host.pictures,
+          children: { run: (spec, call) => this.sessions.run(spec, call) },
+          readingTools: (workspace) => readingTools({ permissions, host }, workspace),
+          settings: () => this.settings,
+        },
         root,
-        projectId: id,
-        projectFolder,
-        workspace,
-        checkpoints,
-        shell,
-        browser,
-        permissions,
-        vault: host.vault,
-        pictures: host.pictures,
-        children: this.sessions,
-        readingTools: readingTools(this),
-        reviews: () => this.settings.review,
-      }),
+      ),
     );
+    this.sessions = new Sessions(this.#sessionServices());
     // Last in, so that the sessions stop before anything that they use goes.
     this.#owned.use(this.sessions);
     this.run = this.#owned.use(new LongRun(this));
     const pruning = setInterval(() => void this.pruneIfDue(), PRUNE_EVERY_MS).unref();
     this.#owned.defer(() => clearInterval(pruning));
+  }
+
+  /** The user's own folder. */
+  get checkout(): Checkout {
+    return this.checkouts.user;
   }
 
   get settings(): Settings {
@@ -144,7 +134,7 @@ export class Project implements AsyncDisposable {
 
   /** Takes out the API key, and the secrets of the project and of its MCP servers. */
   redact(text: string): string {
-    const withoutSecrets = this.proof.secrets.redactor()(text);
+    const withoutSecrets = this.checkout.proof.secrets.redactor()(text);
     return this.host.withoutApiKey(redactValues(withoutSecrets, this.extensions.servers.secrets));
   }
 
@@ -170,7 +160,11 @@ export class Project implements AsyncDisposable {
     try {
       fs.writeFileSync(stamp, new Date().toISOString());
       if (prunedAtMs)
-        await Promise.all([this.outputs.prune(), this.host.pictures.prune(), this.checkpoints.prune()]);
+        await Promise.all([
+          this.outputs.prune(),
+          this.host.pictures.prune(),
+          this.checkout.checkpoints.prune(),
+        ]);
     } catch (error) {
       this.host.log.error('Pruning failed', error);
     }
@@ -181,22 +175,35 @@ export class Project implements AsyncDisposable {
     return this.#owned.disposeAsync();
   }
 
-  #sessionServices(): SessionServices {
-    const { host, store, workspace, checkpoints, permissions } = this;
+  #servicesIn(checkout: Checkout): CheckoutServices {
+    const { workspace, checkpoints, proof } = checkout;
     return {
-      store,
       workspace,
       checkpoints,
+      tools: () => {
+        const tools = this.#tools.get(checkout) ?? agentTools(this, checkout);
+        this.#tools.set(checkout, tools);
+        return tools;
+      },
+      beforeTurn: (sessionId) => proof.beginSession(sessionId),
+      gateFor: (turn) => proof.gateFor(turn),
+    };
+  }
+
+  #sessionServices(): SessionServices {
+    const { host, store, permissions } = this;
+    const { proof } = this.checkout;
+    return {
+      ...this.#servicesIn(this.checkout),
+      inCheckoutOf: (sessionId) => this.#servicesIn(this.checkouts.of(sessionId)),
+      store,
       permissions,
       locksFolder: path.join(this.projectFolder, 'locks'),
       service: this.service,
       outputs: this.outputs,
       settings: () => this.settings,
-      tools: () => (this.#tools ??= agentTools(this)),
-      roleOf: (kind) => (kind === 'qa' ? this.proof.visual.tester : this.proof.coverage).role,
+      roleOf: (kind) => (kind === 'qa' ? proof.visual.tester : proof.coverage).role,
       offers: () => this.extensions.offers(),
-      beforeTurn: (sessionId) => this.proof.beginSession(sessionId),
-      gateFor: (turn) => this.proof.gateFor(turn),
       redact: (text) => this.redact(text),
       warn: (message) => host.warn(message),
     };

@@ -1,3 +1,4 @@
+import type { Checkout } from '../checkout/checkout';
 import { mcpTool } from '../extensions/mcp/tool';
 import { skillTool } from '../extensions/skills/tool';
 import { delegateTool } from '../subagents/delegate';
@@ -12,14 +13,13 @@ import { searchTool } from '../tools/search';
 import type { Tool } from '../tools/tool';
 import { updateMemoryTool } from '../tools/update-memory';
 import { writeFileTool } from '../tools/write-file';
+import type { Workspace } from '../workspace/workspace';
 import type { Project } from './project';
 
-type Parts = Pick<
-  Project,
-  'workspace' | 'permissions' | 'shell' | 'browser' | 'proof' | 'sessions' | 'host' | 'extensions'
->;
-
-export function readingTools({ workspace, permissions, host }: Parts): Tool[] {
+export function readingTools(
+  { permissions, host }: Pick<Project, 'permissions' | 'host'>,
+  workspace: Workspace,
+): Tool[] {
   const savePicture = async (bytes: Uint8Array): Promise<string> => host.importPicture(bytes);
   return [
     listFilesTool({ workspace, permissions }),
@@ -29,7 +29,7 @@ export function readingTools({ workspace, permissions, host }: Parts): Tool[] {
 }
 
 /** Undoes whatever the tool's programs do to the feature list and the checks, and tells the model so. */
-function guarded(tool: Tool, proof: Parts['proof']): Tool {
+function guarded(tool: Tool, proof: Checkout['proof']): Tool {
   return {
     ...tool,
     async prepare(input, call) {
@@ -46,9 +46,13 @@ function guarded(tool: Tool, proof: Parts['proof']): Tool {
 }
 
 /** The same tools, in the same order, for every session: they are the start of the cached prefix. */
-export function agentTools(parts: Parts, { frames = true } = {}): Tool[] {
-  const { workspace, permissions, shell, browser, sessions, proof, extensions, host } = parts;
-  const reading = readingTools(parts);
+export function agentTools(
+  project: Pick<Project, 'permissions' | 'sessions' | 'host' | 'extensions'>,
+  { workspace, shell, browser, proof }: Checkout,
+  { frames = true } = {},
+): Tool[] {
+  const { permissions, sessions, extensions, host } = project;
+  const reading = readingTools(project, workspace);
   return [
     ...reading,
     writeFileTool({ workspace }),

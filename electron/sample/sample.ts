@@ -24,6 +24,13 @@ export function newSample({ msPerWord }: { msPerWord: number }): Sample {
       overrides: { review: true, featuresPerSession: 1, contextWindowTokens: 200_000 },
       service: new RecordedModel({ msPerWord }),
     },
-    request: { goal: SAMPLE_GOAL, limits: { failedSessions: 1 }, reviewsList: false, ownBranch: true },
+    request: {
+      goal: SAMPLE_GOAL,
+      limits: { failedSessions: 1 },
+      reviewsList: false,
+      ownBranch: true,
+      laneCount: 1,
+      inPlace: false,
+    },
   };
 }

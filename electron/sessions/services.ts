@@ -27,11 +27,18 @@ export interface SessionServices {
   offers?: () => Promise<Record<string, string>>;
   beforeTurn: (sessionId: string) => Promise<void>;
   gateFor?: (turn: GatedTurn) => TurnGate;
+  /** What differs for a session that works in a checkout of its own. It is asked at the start of each turn. */
+  inCheckoutOf?: (sessionId: string) => CheckoutServices;
   /** Takes out the API key and the project's secrets. */
   redact: (text: string) => string;
   /** Tells the user of something that went wrong beside the work. */
   warn: (message: string) => void;
 }
+
+export type CheckoutServices = Pick<
+  SessionServices,
+  'workspace' | 'checkpoints' | 'tools' | 'beforeTurn' | 'gateFor'
+>;
 
 export interface GatedTurn {
   sessionId: string;

@@ -119,7 +119,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     const workspace =
       parent.log.conversation.window.opening?.workspace ?? `Folder: ${this.#services.workspace.root}`;
     const { id } = this.#services.store.create({ kind, title: kind, parent: parent.id });
-    const child = this.#load(id, { kind, instructions, tools, workspace });
+    const child = this.#load(id, { kind, instructions, tools, workspace }, parent.id);
     parent.log.record({ type: 'child_started', callId: call.callId, session: id });
 
     using _cost = child.log.events.on((event) => {
@@ -142,9 +142,12 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     await Promise.all([...this.#running].map((session) => session.stop()));
   }
 
-  #load(id: string, child?: ChildRole): Session {
+  /** A child works in the checkout of its parent. */
+  #load(id: string, child?: ChildRole, parentId = id): Session {
+    const { inCheckoutOf } = this.#services;
+    const services = { ...this.#services, inCheckoutOf: inCheckoutOf && (() => inCheckoutOf(parentId)) };
     const kind = this.#services.store.find(id)?.kind;
-    const session = new Session(id, this.#services, explores(kind) ? this.#services.roleOf?.(kind) : child);
+    const session = new Session(id, services, explores(kind) ? this.#services.roleOf?.(kind) : child);
     this.#loaded.set(id, new WeakRef(session));
     session.log.events.on((event) => {
       this.events.emit({ session: id, event });

@@ -9,6 +9,17 @@ export interface SandboxPolicy {
   /** Exceptions within `writable`. */
   readOnly: string[];
   hidden: string[];
+  /** Exceptions within `hidden`, besides what is writable. */
+  readable?: string[];
+}
+
+export interface Places {
+  root: string;
+  dataFolder: string;
+  /** Further folders that commands may not read. */
+  hidden?: string[];
+  /** Folders that commands may read, also inside hidden ones, and not write. */
+  readOnly?: string[];
 }
 
 /** These are made if missing, since a confined command could not make them in the home folder. */
@@ -95,10 +106,10 @@ function existing(paths: (string | undefined)[]): string[] {
 }
 
 export async function sandboxPolicy(
-  places: { root: string; dataFolder: string; writable: string[] },
+  places: Places & { writable: string[] },
   env: Environment,
 ): Promise<SandboxPolicy> {
-  const { root, dataFolder } = places;
+  const { root, dataFolder, hidden = [], readOnly = [] } = places;
   const inHome = (name: string): string => path.join(os.homedir(), name);
   await Promise.all(COMMON_CACHES.map(inHome).map(tryToMake));
   const caches = [
@@ -109,7 +120,12 @@ export async function sandboxPolicy(
   const inGit = await Promise.all((await gitEntriesAround(root)).map(protectedIn));
   return {
     writable: existing([os.tmpdir(), '/tmp', '/var/tmp', ...caches, root, ...places.writable]),
-    readOnly: existing([...PROTECTED_IN_PROJECT.map((name) => path.join(root, name)), ...inGit.flat()]),
-    hidden: existing([dataFolder, ...CREDENTIALS.map(inHome)]),
+    readOnly: existing([
+      ...PROTECTED_IN_PROJECT.map((name) => path.join(root, name)),
+      ...inGit.flat(),
+      ...readOnly.filter((each) => !root.startsWith(`${each}/`)),
+    ]),
+    readable: existing(readOnly),
+    hidden: existing([dataFolder, ...hidden, ...CREDENTIALS.map(inHome)]),
   };
 }

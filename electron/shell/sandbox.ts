@@ -21,13 +21,13 @@ const SCATTER_PROCESS_IDS = '{ echo $((RANDOM / 2 + 1000)) >/proc/sys/kernel/ns_
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Both wrappers take these lists as names on disk, whatever characters they hold. */
-function restrictions({ writable, readOnly, hidden }: SandboxPolicy, devices: string[]) {
+function restrictions({ writable, readOnly, hidden, readable = [] }: SandboxPolicy, devices: string[]) {
   return {
     needsNetworkRestriction: false,
     readConfig: {
       denyOnly: [],
       literalDenyOnly: hidden,
-      literalAllowWithinDeny: writable.filter(isWithin(hidden)),
+      literalAllowWithinDeny: [...readable, ...writable].filter(isWithin(hidden)),
     },
     writeConfig: {
       allowOnly: devices,

@@ -12,7 +12,7 @@ import { systemProcesses } from './portable/process-table';
 import { ProtectedPaths } from './protected-paths';
 import { type Launch, Pty } from './pty';
 import { confine, sandboxStatus } from './sandbox';
-import { sandboxPolicy, withoutCredentials } from './sandbox-policy';
+import { type Places, sandboxPolicy, withoutCredentials } from './sandbox-policy';
 import { ShellProcess } from './shell-process';
 import { UserTerminal } from './user-terminal';
 
@@ -40,7 +40,7 @@ export interface PortHolder {
   startedBy?: ShellProcess;
 }
 
-/** All the processes of one project: the agent's commands, the app under test and the user's terminals. */
+/** All the processes of one checkout: the agent's commands, the app under test and the user's terminals. */
 export class Shell implements AsyncDisposable {
   /** A terminal has opened or closed, or a process has ended. */
   readonly changed = new Emitter();
@@ -49,7 +49,7 @@ export class Shell implements AsyncDisposable {
   readonly output = new Emitter<{ id: number; text: string }>();
   readonly protectedPaths: ProtectedPaths;
 
-  readonly #places: { root: string; dataFolder: string };
+  readonly #places: Places;
   readonly #processes = new Map<number, ShellProcess>();
   readonly #terminals = new Map<number, UserTerminal>();
   readonly #disposal = new AbortController();
@@ -60,7 +60,7 @@ export class Shell implements AsyncDisposable {
   #sandbox?: SandboxStatus;
   #lastId = 0;
 
-  constructor(places: { root: string; dataFolder: string }) {
+  constructor(places: Places) {
     this.#places = places;
     this.protectedPaths = new ProtectedPaths(places);
     this.#environment = userEnvironment(this.#disposal.signal);
@@ -164,6 +164,8 @@ export class Shell implements AsyncDisposable {
     const env = {
       ...(confined ? withoutCredentials(base) : base),
       ...NEVER_WAIT,
+      // It tells the agent's commits from the user's in the reflog.
+      ...(options.owner === 'agent' && { GIT_REFLOG_ACTION: 'relevo-agent' }),
       ...options.env,
       [COMMAND_VARIABLE]: command,
       // The sandbox gets it too: one that is still starting when Relevo is killed does not end by itself.

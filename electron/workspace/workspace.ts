@@ -24,9 +24,9 @@ export class Workspace {
   readonly #hashes = new Map<string, { stamp: string; hash: string | undefined }>();
   #listing?: { atMs: number; files: Promise<string[]> };
 
-  constructor({ root, projectFolder, dataFolder }: Folders) {
+  constructor({ root, projectFolder, dataFolder, readOnly }: Folders) {
     this.root = root;
-    this.#folders = { root, projectFolder, dataFolder };
+    this.#folders = { root, projectFolder, dataFolder, readOnly };
     this.#secrets = new SecretValues(root);
     this.#head = new HeadCache(root);
   }

@@ -14,7 +14,11 @@ export const longRunCommands = {
   /** This and `resume` switch to the auto mode, unless rules let the run work alone. */
   'run.start': command({ project, request: runRequestSchema }),
   /** Limits that are given count from now. */
-  'run.resume': command({ project, limits: runLimitsSchema.optional() }),
+  'run.resume': command({
+    project,
+    limits: runLimitsSchema.optional(),
+    laneCount: runRequestSchema.shape.laneCount.unwrap().optional(),
+  }),
   'run.pause': command({ project }),
   'run.leaveNote': command({ project, text: z.string().max(20_000) }),
   /** Gives the text of the file that the user picks. */

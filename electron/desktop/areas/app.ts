@@ -62,7 +62,7 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
       'app.updateSettings': ({ changes }) => host.settings.update(changes),
       'app.openExternal': ({ url }) => shell.openExternal(url),
       'app.openInEditor'({ project, path: file, line }) {
-        const { absolute } = desk.project(project).workspace.resolve(file, 'read');
+        const { absolute } = desk.project(project).checkout.workspace.resolve(file, 'read');
         if (!fs.existsSync(absolute)) throw new SetupError(`${file} is no longer there.`);
         return openInEditor(host, absolute, line);
       },

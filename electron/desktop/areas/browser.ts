@@ -28,7 +28,7 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
   const { window } = desk;
   // A pane goes on reporting its place for a moment after its project has closed, which is no error.
   const open = new Map<string, { browser: ProjectBrowser; pane?: { box: Box; covered: boolean } }>();
-  const user = (project: string): ProjectBrowser['user'] => desk.project(project).browser.user;
+  const user = (project: string): ProjectBrowser['user'] => desk.project(project).checkout.browser.user;
 
   function placeAll(): void {
     const isSeen = !window.isDestroyed() && window.isVisible() && !window.isMinimized();
@@ -49,7 +49,7 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
     placeAll();
   });
 
-  function attach({ id: project, browser }: Project): Disposable {
+  function attach({ id: project, checkout: { browser } }: Project): Disposable {
     const owned = new DisposableStack();
     open.set(project, { browser });
     owned.defer(() => open.delete(project));
@@ -64,14 +64,14 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
   return {
     attach,
     handlers: {
-      'browser.state': ({ project }) => desk.project(project).browser.state,
+      'browser.state': ({ project }) => desk.project(project).checkout.browser.state,
       'browser.place': ({ project, pane }) => {
         const entry = open.get(project);
         if (entry) entry.pane = pane;
         placeAll();
       },
       'browser.still': ({ project }) => open.get(project)?.browser.stage.still(),
-      'browser.focus': ({ project }) => desk.project(project).browser.stage.focus(),
+      'browser.focus': ({ project }) => desk.project(project).checkout.browser.stage.focus(),
       'browser.open': ({ project, address }) => user(project).open(address),
       'browser.go': ({ project, where }) => user(project).go(where),
       'browser.newTab': ({ project }) => user(project).newTab(),
@@ -79,7 +79,7 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
       'browser.closeTab': ({ project, id }) => user(project).closeTab(id),
       'browser.answerDialog': ({ project, id, answer }) => user(project).answerDialog(id, answer),
       'browser.takeOver': ({ project }) => user(project).takeOver(),
-      'browser.handBack': ({ project }) => desk.project(project).browser.handBack(),
+      'browser.handBack': ({ project }) => desk.project(project).checkout.browser.handBack(),
       'browser.pick': async ({ project }) => {
         const attachment = await user(project).pick();
         // The click left the keyboard in the page, and a message about the element comes next.
@@ -93,7 +93,7 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
       'browser.resetConditions': ({ project }) => user(project).resetConditions(),
       'browser.openDevTools': ({ project }) => user(project).openDevTools(),
       'browser.clearStorage': ({ project }) => user(project).clearStorage(),
-      'browser.logs': ({ project }) => desk.project(project).browser.logs,
+      'browser.logs': ({ project }) => desk.project(project).checkout.browser.logs,
       'browser.clearLog': ({ project, log }) => user(project).clearLog(log),
       'browser.quoteLog': ({ project, log, ids }) => user(project).quoteLog(log, ids),
     },

@@ -3,7 +3,13 @@ import { ChangeReview } from '../../workspace/change-review';
 import type { Area, Desk } from '../area';
 
 export function changesArea(desk: Desk): Area<typeof changesCommands> {
-  const reviewOf = (project: string): ChangeReview => new ChangeReview(desk.project(project));
+  const reviewOf = (project: string): ChangeReview => {
+    const {
+      projectFolder,
+      checkout: { root, workspace, checkpoints },
+    } = desk.project(project);
+    return new ChangeReview({ root, projectFolder, workspace, checkpoints });
+  };
   return {
     handlers: {
       'changes.list': ({ project, range }) => reviewOf(project).list(range),

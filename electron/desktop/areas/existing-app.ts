@@ -1,6 +1,6 @@
 import { keyOf } from '#shared/features';
 import type { existingAppCommands } from '#shared/ipc/existing-app';
-import type { Proof } from '../../harness/proof';
+import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
 
@@ -16,7 +16,7 @@ function unlessUnreadable<Value>(read: () => Value): Value | undefined {
 
 export function existingAppArea(desk: Desk): Area<typeof existingAppCommands> {
   const suiteRuns = new Map<string, AbortController>();
-  const proofOf = (project: string): Proof => desk.project(project).proof;
+  const proofOf = (project: string): Proof => desk.project(project).checkout.proof;
   function trusted(project: string): Proof {
     if (!desk.project(project).isTrusted)
       throw new SetupError('This runs or writes in the folder. Trust the folder first.');

@@ -6,7 +6,7 @@ export function exportArea(desk: Desk): Area<typeof exportCommands> {
   return {
     handlers: {
       'export.write'({ project, folder }) {
-        const { root, proof } = desk.project(project);
+        const { root, proof } = desk.project(project).checkout;
         const { signal } = new AbortController();
         return proof.exportSuite({ folder: path.resolve(root, folder), force: false, signal });
       },

@@ -1,6 +1,6 @@
 import { countFeatures, keyOf } from '#shared/features';
 import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
-import type { Proof } from '../../harness/proof';
+import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
 import { throttled } from '../../support/throttle';
 import type { Area, Desk } from '../area';
@@ -36,13 +36,13 @@ function overviewOf(proof: Proof): FeatureOverview {
 
 export function featuresArea(desk: Desk): Area<typeof featureCommands> {
   const replays = new Map<string, UserReplay>();
-  const proofOf = (project: string): Proof => desk.project(project).proof;
+  const proofOf = (project: string): Proof => desk.project(project).checkout.proof;
 
   async function replay(
     project: string,
     key?: string,
   ): Promise<{ passed: number; failed: number } | undefined> {
-    const { proof, isTrusted } = desk.project(project);
+    const [proof, { isTrusted }] = [proofOf(project), desk.project(project)];
     if (!isTrusted) throw new Error('A replay runs this folder’s own code. Trust the folder first.');
     if (replays.has(project)) throw new Error('A replay is already running.');
     const entries = proof.features
@@ -88,7 +88,7 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       },
       'features.detail': ({ project, key }) => proofOf(project).detailOf(key),
       'features.patch': async ({ project, from, to, path }) =>
-        (await desk.project(project).checkpoints.patch(from, to, path)) ?? '',
+        (await desk.project(project).checkout.checkpoints.patch(from, to, path)) ?? '',
       async 'features.save'({ project, key, feature }) {
         const { features, userEdits } = proofOf(project);
         const { browser: _browser, ...fields } = feature;
@@ -117,7 +117,7 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       },
     },
 
-    attach({ id: project, proof }) {
+    attach({ id: project, checkout: { proof } }) {
       const owned = new DisposableStack();
       const push = owned.use(throttled(() => desk.push('features.changed', { project }), PUSH_DELAY_MS));
       owned.use(proof.watch());

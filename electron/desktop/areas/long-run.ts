@@ -2,9 +2,9 @@ import { dialog } from 'electron';
 import { errorMessage } from '#shared/error-message';
 import type { longRunCommands, RunState } from '#shared/ipc/long-run';
 import type { RunLimits } from '#shared/long-run';
-import { readSpec } from '../../harness/run/goal';
-import type { LongRun } from '../../harness/run/long-run';
 import type { Project } from '../../project/project';
+import { readSpec } from '../../run/goal';
+import type { LongRun } from '../../run/long-run';
 import { sandboxStatus } from '../../shell/sandbox';
 import { SetupError } from '../../support/setup-error';
 import { throttled } from '../../support/throttle';
@@ -43,8 +43,10 @@ export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof lon
       async 'run.start'({ project, request }) {
         await (await readied(desk.project(project), request.limits)).start(request);
       },
-      async 'run.resume'({ project, limits }) {
-        await (await readied(desk.project(project), limits ?? runOf(project).view()?.limits)).resume(limits);
+      async 'run.resume'({ project, limits, laneCount }) {
+        await (
+          await readied(desk.project(project), limits ?? runOf(project).view()?.limits)
+        ).resume(limits, laneCount);
       },
       'run.pause': ({ project }) => runOf(project).pause(),
       'run.leaveNote': ({ project, text }) => runOf(project).leaveNote(text),

@@ -50,7 +50,10 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   /** For commands that make a request, which must not start without a key. */
   const connected = (named: Named): Session => (desk.project(named.project).requireModel(), sessionOf(named));
   function idleFiles({ project }: Named): Parameters<typeof rewind>[1] {
-    const { isBusy, checkpoints } = desk.project(project);
+    const {
+      isBusy,
+      checkout: { checkpoints },
+    } = desk.project(project);
     if (isBusy) throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
     return { checkpoints, warn: (message) => desk.host.warn(message) };
   }
@@ -70,7 +73,7 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       async 'session.send'({ text, attachments, ...named }) {
         const project = desk.project(named.project);
         const mentioned = await mentionedIn(project, text);
-        project.browser.handBack();
+        project.checkout.browser.handBack();
         void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
       },
       'session.unqueue': (named) => sessionOf(named).unqueue(),
@@ -92,7 +95,7 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
           : editsLostByRewind(sessionOf(named), idleFiles(named), seq),
       'session.undoRewind': (named) => undoRewind(sessionOf(named), idleFiles(named)),
       'session.fork': ({ project, session, seq }) => desk.project(project).sessions.fork(session, seq),
-      'session.findFiles': ({ project, query }) => desk.project(project).workspace.findFiles(query),
+      'session.findFiles': ({ project, query }) => desk.project(project).checkout.workspace.findFiles(query),
     },
   };
 }

@@ -1,9 +1,9 @@
 import type { visualCommands } from '#shared/ipc/visual';
-import type { Proof } from '../../harness/proof';
+import type { Proof } from '../../checkout/proof';
 import type { Area, Desk } from '../area';
 
 export function visualArea(desk: Desk): Area<typeof visualCommands> {
-  const proofOf = (project: string): Proof => desk.project(project).proof;
+  const proofOf = (project: string): Proof => desk.project(project).checkout.proof;
   const recorderOf = (project: string): Proof['visual']['recorder'] => proofOf(project).visual.recorder;
   /** For commands that start the app. */
   function trusted(project: string): Proof['visual'] {
@@ -48,7 +48,12 @@ export function visualArea(desk: Desk): Area<typeof visualCommands> {
       'qa.dismiss': ({ project, id }) => proofOf(project).visual.tester.dismiss(id),
     },
 
-    attach({ id: project, proof: { visual } }) {
+    attach({
+      id: project,
+      checkout: {
+        proof: { visual },
+      },
+    }) {
       const { recorder, tester } = visual;
       const owned = new DisposableStack();
       owned.use(recorder.changed.on(() => desk.push('recorder.state', { project, value: recorder.state })));

@@ -35,7 +35,11 @@ export class Checkpoints {
   constructor(options: { root: string; projectFolder: string; dataFolder?: string; indexFile?: string }) {
     this.#root = options.root;
     this.#ownData = dataFolderWithin(options.root, options.dataFolder ?? options.projectFolder);
-    this.#store = new CheckpointStore(options.root, path.join(options.projectFolder, 'checkpoints-v1.git'), options.indexFile);
+    this.#store = new CheckpointStore(
+      options.root,
+      path.join(options.projectFolder, 'checkpoints-v1.git'),
+      options.indexFile,
+    );
   }
 
   /** The id stays the same while the files do. */

@@ -7,6 +7,8 @@ export interface Folders {
   root: string;
   projectFolder: string;
   dataFolder: string;
+  /** Folders that are repositories of their own in the user's copy, by their path from the root. */
+  readOnly?: string[];
 }
 
 export interface ResolvedPath {
@@ -122,6 +124,12 @@ export function confine(folders: Folders, given: string, purpose: 'read' | 'writ
   const alias = askedRelative === relative ? undefined : askedRelative;
   const secret = isSecretFile(relative) || isSecretFile(alias ?? relative);
   const resolved = { absolute, relative, alias, secret, isSavedOutput: false };
+  const nested =
+    purpose === 'write' && folders.readOnly?.find((folder) => isAmong(relative, new Set([folder])));
+  if (nested)
+    throw new Error(
+      `${nested} is a repository of its own, so work in it could not be committed. If the task needs that, use park_feature.`,
+    );
   if (purpose === 'write') refuseProtected(root, resolved);
   return resolved;
 }

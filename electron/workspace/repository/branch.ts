@@ -39,7 +39,9 @@ export class Branch {
   }
 
   async contains(commit: string): Promise<boolean> {
-    return (await lookUp(this.#git, ['rev-list', '--count', commit, '--not', `refs/heads/${this.name}`])) === '0';
+    return (
+      (await lookUp(this.#git, ['rev-list', '--count', commit, '--not', `refs/heads/${this.name}`])) === '0'
+    );
   }
 
   async isCheckedOut(): Promise<boolean> {
@@ -55,19 +57,28 @@ export class Branch {
   async isBusy(): Promise<boolean> {
     const { branch } = await readHead(this.#git);
     if (branch !== undefined && branch !== this.name) return false;
-    return fs.existsSync(path.join(gitFoldersOf(this.#top).own, 'index.lock')) || this.#repository.isUnfinished();
+    return (
+      fs.existsSync(path.join(gitFoldersOf(this.#top).own, 'index.lock')) || this.#repository.isUnfinished()
+    );
   }
 
   /**
    * Moves the branch, unless it is no longer at `from`. Where the folder cannot follow, it first steps off the branch, with no
    * file changed: onto `home` if that is where it stands. `onWaiting` hears of that before it happens.
    */
-  async advance(from: string, to: string, home: string | undefined, onWaiting: (waiting: Waiting) => void): Promise<boolean> {
+  async advance(
+    from: string,
+    to: string,
+    home: string | undefined,
+    onWaiting: (waiting: Waiting) => void,
+  ): Promise<boolean> {
     if ((await this.tip()) !== from) return false;
     const isFollowed = await this.isCheckedOut();
     const cause = isFollowed ? await this.#updateFiles(from, to) : undefined;
     if (cause) {
-      const isHome = home !== this.name && (await lookUp(this.#git, ['rev-parse', '--verify', `refs/heads/${home}`])) === from;
+      const isHome =
+        home !== this.name &&
+        (await lookUp(this.#git, ['rev-parse', '--verify', `refs/heads/${home}`])) === from;
       const branch = isHome && home ? home : await this.#repository.createBranch(WAITING_BRANCH, from);
       onWaiting({ branch, commit: from, isTemporary: !isHome, cause });
       await this.#switchTo(branch);
@@ -86,10 +97,13 @@ export class Branch {
   async catchUp(waiting: Waiting): Promise<Waiting | undefined> {
     const tip = await this.tip();
     if (!tip || !(await this.isWaitedFor(waiting))) return undefined;
-    const cause = (await this.#repository.isUnfinished()) ? waiting.cause : await this.#updateFiles(waiting.commit, tip);
+    const cause = (await this.#repository.isUnfinished())
+      ? waiting.cause
+      : await this.#updateFiles(waiting.commit, tip);
     if (cause) return { ...waiting, cause };
     await this.#switchTo(this.name);
-    if (waiting.isTemporary) await this.#git(['update-ref', '-d', `refs/heads/${waiting.branch}`, waiting.commit]);
+    if (waiting.isTemporary)
+      await this.#git(['update-ref', '-d', `refs/heads/${waiting.branch}`, waiting.commit]);
     return undefined;
   }
 
@@ -102,8 +116,17 @@ export class Branch {
     const changes = await readChanges(this.#git, [from, to]);
     const tracked = new Set((await this.#git(['ls-files', '-z'])).split('\0'));
     // git would replace an ignored file without a word.
-    const untracked = changes.filter(({ status, path: file }) => status === 'added' && !tracked.has(file) && entryAt(path.join(this.#top, file))?.isDirectory() === false);
-    if (untracked.length > 0) return untracked.slice(0, MAX_NAMED_FILES).map((change) => change.path).join(', ');
+    const untracked = changes.filter(
+      ({ status, path: file }) =>
+        status === 'added' &&
+        !tracked.has(file) &&
+        entryAt(path.join(this.#top, file))?.isDirectory() === false,
+    );
+    if (untracked.length > 0)
+      return untracked
+        .slice(0, MAX_NAMED_FILES)
+        .map((change) => change.path)
+        .join(', ');
     await this.#git(['update-index', '-q', '--refresh']).catch(() => undefined);
     return this.#git(['read-tree', '-m', '-u', from, to]).then(
       () => undefined,

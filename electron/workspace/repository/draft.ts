@@ -136,7 +136,12 @@ export async function draftCommit(
   return { commit: await writeCommit(git, tree.trim(), parent, options.message), files: staged, leftOut };
 }
 
-export async function writeCommit(git: Git, tree: string, parent: string | undefined, message: string): Promise<string> {
+export async function writeCommit(
+  git: Git,
+  tree: string,
+  parent: string | undefined,
+  message: string,
+): Promise<string> {
   const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree];
   return (await git(args, { input: asPlainText(message), env: await identityOf(git) })).trim();
 }

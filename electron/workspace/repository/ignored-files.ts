@@ -11,7 +11,8 @@ import { type Git, splitNul } from '../git/safe-git';
 const INCLUDE_FILE = '.worktreeinclude';
 const MAX_REPOINTED_BYTES = 256 * 1024;
 /** Installers write absolute paths into these: editable installs, the scripts of a virtualenv, and pnpm's shims. */
-const NAMES_ITS_FOLDER = /(\.pth|\.egg-link|\/__editable__[^/]*\.py|\/(\.bin|bin|Scripts)\/[^/]+|\/\.env[^/]*)$/;
+const NAMES_ITS_FOLDER =
+  /(\.pth|\.egg-link|\/__editable__[^/]*\.py|\/(\.bin|bin|Scripts)\/[^/]+|\/\.env[^/]*)$/;
 
 const stampsSchema = z.object({ version: z.literal(1), stamps: z.record(z.string(), z.string()) });
 
@@ -20,9 +21,13 @@ const withoutSlash = (name: string): string => name.replace(/\/$/, '');
 /** Submodules, and repositories that lie in the project untracked. */
 export async function nestedRepositories(folder: string, git: Git): Promise<string[]> {
   const [staged, status] = await Promise.all([git(['ls-files', '-z', '--stage']), readStatus(git, 'all')]);
-  const submodules = splitNul(staged).flatMap((line) => (line.startsWith('160000') ? line.slice(line.indexOf('\t') + 1) : []));
+  const submodules = splitNul(staged).flatMap((line) =>
+    line.startsWith('160000') ? line.slice(line.indexOf('\t') + 1) : [],
+  );
   const untracked = status.filter((entry) => entry.path.endsWith('/') && !isInDependencyFolder(entry.path));
-  return [...submodules, ...untracked.map((entry) => withoutSlash(entry.path))].filter((name) => entryAt(path.join(folder, name, '.git')));
+  return [...submodules, ...untracked.map((entry) => withoutSlash(entry.path))].filter((name) =>
+    entryAt(path.join(folder, name, '.git')),
+  );
 }
 
 /** With a `.worktreeinclude`, only the ignored files that its patterns match. */
@@ -30,19 +35,33 @@ async function entriesToCopy(top: string, git: Git): Promise<string[]> {
   const status = await readStatus(git, 'all', 'matching');
   const ignored = status.filter(({ code }) => code === '!!').map((entry) => withoutSlash(entry.path));
   // A project with no ignore file still has dependencies.
-  const dependencies = status.flatMap(({ code, path: file }) => (code === '??' ? (dependencyFolderOf(file) ?? []) : []));
+  const dependencies = status.flatMap(({ code, path: file }) =>
+    code === '??' ? (dependencyFolderOf(file) ?? []) : [],
+  );
   const all = new Set([...ignored, ...dependencies]);
   const nested = await nestedRepositories(top, git);
   if (!entryAt(path.join(top, INCLUDE_FILE))) return [...all, ...nested];
-  const listing = await git(['ls-files', '-z', '--others', '--ignored', '--directory', `--exclude-from=${INCLUDE_FILE}`]);
+  const listing = await git([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--directory',
+    `--exclude-from=${INCLUDE_FILE}`,
+  ]);
   const wanted = new Set(splitNul(listing).map(withoutSlash));
-  const both = [...[...all].filter((entry) => isAmong(entry, wanted)), ...[...wanted].filter((entry) => isAmong(entry, all))];
+  const both = [
+    ...[...all].filter((entry) => isAmong(entry, wanted)),
+    ...[...wanted].filter((entry) => isAmong(entry, all)),
+  ];
   return [...new Set(both), ...nested];
 }
 
 function dependencyFolderOf(file: string): string | undefined {
   const names = file.split('/');
-  const depth = names.findIndex((_name, index) => isInDependencyFolder(`${names.slice(0, index + 1).join('/')}/`));
+  const depth = names.findIndex((_name, index) =>
+    isInDependencyFolder(`${names.slice(0, index + 1).join('/')}/`),
+  );
   return depth === -1 || depth === names.length - 1 ? undefined : names.slice(0, depth + 1).join('/');
 }
 
@@ -59,7 +78,11 @@ function repoint(copy: string, from: string, to: string): void {
     const text = fs.readFileSync(copy, 'latin1');
     const [old, now] = [from, to].map((folder) => Buffer.from(folder).toString('latin1')) as [string, string];
     if (text.includes(old) && !text.includes('\0'))
-      fs.writeFileSync(copy, text.replaceAll(new RegExp(`${RegExp.escape(old)}(?![\\w.-])`, 'g'), () => now), 'latin1');
+      fs.writeFileSync(
+        copy,
+        text.replaceAll(new RegExp(`${RegExp.escape(old)}(?![\\w.-])`, 'g'), () => now),
+        'latin1',
+      );
   }
 }
 
@@ -75,9 +98,13 @@ export async function copyTree(from: string, to: string, entry: string): Promise
     preserveTimestamps: true,
     filter(source, copy) {
       const stats = entryAt(source);
-      if (stats?.isSymbolicLink() || NAMES_ITS_FOLDER.test(source.replaceAll(path.sep, '/'))) suspects.push(copy);
+      if (stats?.isSymbolicLink() || NAMES_ITS_FOLDER.test(source.replaceAll(path.sep, '/')))
+        suspects.push(copy);
       // A nested repository's own data stays behind, and so do sockets and files that have just gone.
-      return path.basename(source) !== '.git' && Boolean(stats?.isFile() || stats?.isDirectory() || stats?.isSymbolicLink());
+      return (
+        path.basename(source) !== '.git' &&
+        Boolean(stats?.isFile() || stats?.isDirectory() || stats?.isSymbolicLink())
+      );
     },
   });
   for (const copy of suspects) repoint(copy, from, to);

@@ -20,8 +20,8 @@ interface MergeOptions {
   usersCopyOf?(file: string): string | undefined;
   /** Files that the caller merges itself. */
   except?: string[];
-  /** Takes the commit's version of a file in place of marking a conflict. */
-  prefersCommit?: boolean;
+  /** Whether to take the commit's version of a file in place of marking a conflict. */
+  prefersCommit(file: string): boolean;
 }
 
 function isSame(a: string, b: string): boolean {
@@ -53,16 +53,29 @@ export async function mergeCommits(top: string, git: Git, options: MergeOptions)
   const { from, to, except = [] } = options;
   const changes = (await readChanges(git, [from, to])).filter((change) => !except.includes(change.path));
   using bench = workbench(git);
-  for (const [name, commit, absent] of [['base', from, 'added'], ['theirs', to, 'deleted']] as const) {
+  for (const [name, commit, absent] of [
+    ['base', from, 'added'],
+    ['theirs', to, 'deleted'],
+  ] as const) {
     const files = changes.filter(({ status }) => status !== absent).map((change) => change.path);
     await bench.git(['read-tree', commit]);
-    await feed(bench.git, ['checkout-index', `--prefix=${path.join(bench.folder, name)}/`, '-z', '--stdin'], files);
+    await feed(
+      bench.git,
+      ['checkout-index', `--prefix=${path.join(bench.folder, name)}/`, '-z', '--stdin'],
+      files,
+    );
   }
 
   const conflicts: string[] = [];
   // Removals go first, since a folder may have taken the place of a file.
-  for (const { path: file } of changes.toSorted((a, b) => Number(b.status === 'deleted') - Number(a.status === 'deleted'))) {
-    const [ours, base, theirs] = [path.join(top, file), path.join(bench.folder, 'base', file), path.join(bench.folder, 'theirs', file)];
+  for (const { path: file } of changes.toSorted(
+    (a, b) => Number(b.status === 'deleted') - Number(a.status === 'deleted'),
+  )) {
+    const [ours, base, theirs] = [
+      path.join(top, file),
+      path.join(bench.folder, 'base', file),
+      path.join(bench.folder, 'theirs', file),
+    ];
     if (new OwnFolders(top).obstacleAbove(file)) {
       conflicts.push(file);
       continue;
@@ -77,7 +90,7 @@ export async function mergeCommits(top: string, git: Git, options: MergeOptions)
       replace(theirs, usersCopy);
     }
     const isClean = await mergeFile(git, ours, base, theirs);
-    if (!isClean && options.prefersCommit) replace(ours, theirs);
+    if (!isClean && options.prefersCommit(file)) replace(ours, theirs);
     else if (!isClean) conflicts.push(file);
     if (!entryAt(ours)) removeFiles(top, [file]);
   }

@@ -20,6 +20,7 @@ import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, safeGit } from '../git/safe-git';
 import { type Draft, draftCommit, workbench, writeCommit } from './draft';
 import { EarlierChanges } from './earlier-changes';
+import { nestedRepositories } from './ignored-files';
 import { DEFAULT_EXCLUDES, filteredFiles, NEEDS_FILTER, objectionToName } from './uncommittable';
 
 export interface CommitOptions {
@@ -129,12 +130,19 @@ export class Repository {
   /** A commit of the files on disk, on top of the head, that no branch points to. */
   async draft(options: CommitOptions): Promise<Draft> {
     const { commit: parent } = await this.head();
-    return draftCommit(this.#root, this.#git, parent, { ...options, earlier: this.#earlier(options.earlier) });
+    return draftCommit(this.#root, this.#git, parent, {
+      ...options,
+      earlier: this.#earlier(options.earlier),
+    });
   }
 
   /** Gives a folder with no history and no files a commit to start from. */
   async commitNothing(message: string): Promise<void> {
-    await this.#moveHead(undefined, await writeCommit(this.#git, await this.#treeOf('HEAD'), undefined, message), []);
+    await this.#moveHead(
+      undefined,
+      await writeCommit(this.#git, await this.#treeOf('HEAD'), undefined, message),
+      [],
+    );
   }
 
   /** Undefined when the commit has no such file. */
@@ -153,10 +161,23 @@ export class Repository {
 
   /** Whether anyone but Relevo and its agent has moved the branch since it was at `commit`. */
   async wasMovedByUser(branch: string, commit: string): Promise<boolean> {
-    const log = await lookUp(this.#git, ['log', '--walk-reflogs', '--format=%H %gs', `refs/heads/${branch}`, '--']);
+    const log = await lookUp(this.#git, [
+      'log',
+      '--walk-reflogs',
+      '--format=%H %gs',
+      `refs/heads/${branch}`,
+      '--',
+    ]);
     const moves = log?.split('\n') ?? [];
     const since = moves.findIndex((move) => move.startsWith(commit));
-    return since === -1 ? (await this.head()).commit !== commit : moves.slice(0, since).some((move) => !/^\w+ relevo/.test(move));
+    return since === -1
+      ? (await this.head()).commit !== commit
+      : moves.slice(0, since).some((move) => !/^\w+ relevo/.test(move));
+  }
+
+  /** The folders below `root` that are repositories of their own. */
+  nested(root = this.#root): Promise<string[]> {
+    return nestedRepositories(root, safeGit(root));
   }
 
   earlierChanges(id: string): EarlierChanges {
@@ -217,7 +238,11 @@ export class Repository {
       good,
       changes.map((change) => change.path),
     );
-    return { branch, leftOut, takenBack: changes.filter((change) => !stays(change)).map((change) => change.path) };
+    return {
+      branch,
+      leftOut,
+      takenBack: changes.filter((change) => !stays(change)).map((change) => change.path),
+    };
   }
 
   async changesOf(commit: string): Promise<FileChange[]> {

@@ -29,11 +29,18 @@ export async function obstacleToCopying(root: string, dataFolder: string): Promi
   if ((await repositoryPrograms(root)).some((name) => name.startsWith('filter.')))
     return 'its files pass through a git filter of its own, which Relevo does not run';
   const env = { GIT_LITERAL_PATHSPECS: '0' };
-  const ignored = await git(['check-ignore', '--', ...HARNESS_PATHS, '.relevo/checks/a.json'], { env }).catch(() => '');
+  const ignored = await git(['check-ignore', '--', ...HARNESS_PATHS, '.relevo/checks/a.json'], { env }).catch(
+    () => '',
+  );
   if (ignored) return `git ignores ${ignored.split('\n')[0]}, so a commit could not carry a proof`;
   const others = PROSE.map((pattern) => `:(exclude)${pattern}`);
-  const naming = await git(['grep', '-z', '-l', '-I', '-F', '--untracked', '--no-textconv', '-e', top, '--', '.', ...others], { env }).catch(() => '');
-  const [file] = splitNul(naming).filter((name) => !isInDependencyFolder(name) && !path.basename(name).startsWith('.env'));
+  const naming = await git(
+    ['grep', '-z', '-l', '-I', '-F', '--untracked', '--no-textconv', '-e', top, '--', '.', ...others],
+    { env },
+  ).catch(() => '');
+  const [file] = splitNul(naming).filter(
+    (name) => !isInDependencyFolder(name) && !path.basename(name).startsWith('.env'),
+  );
   return file && `${file} names the folder by its absolute path, so a copy would run the code that is there`;
 }
 
@@ -75,8 +82,8 @@ export class Worktree {
     return nestedRepositories(this.#userRoot, safeGit(this.#userRoot));
   }
 
-  /** Discards what the copy holds, and makes it `commit` with the user's ignored files and, if asked, their uncommitted changes. */
-  async reset(commit: string, { withUsersChanges }: { withUsersChanges: boolean }): Promise<WorkBase> {
+  /** Discards what the copy holds, and makes it `commit` with the user's ignored files, unless it is `bare`. */
+  async reset(commit: string, { withUsersChanges = false, bare = false } = {}): Promise<WorkBase> {
     const start = (withUsersChanges && (await readHead(this.#userGit)).commit) || commit;
     if (!this.exists) await this.#add(start);
     const nested = await nestedRepositories(this.userTop, this.#userGit);
@@ -86,23 +93,32 @@ export class Worktree {
     const kept = [...DEPENDENCY_FOLDERS, ...nested.map((name) => `/${name}`)].flatMap((name) => ['-e', name]);
     await this.#git(['clean', '-ffdq', ...kept]);
     if (withUsersChanges) await this.#copyUncommitted();
-    await copyIgnored(this.userTop, this.#userGit, this.top, path.join(this.#folder, 'copied.json'));
-    if (start !== commit) await mergeCommits(this.top, this.#git, { from: start, to: commit, prefersCommit: true });
+    if (!bare)
+      await copyIgnored(this.userTop, this.#userGit, this.top, path.join(this.#folder, 'copied.json'));
+    if (start !== commit)
+      await mergeCommits(this.top, this.#git, { from: start, to: commit, prefersCommit: () => true });
     fs.mkdirSync(this.root, { recursive: true });
     fs.rmSync(path.join(this.#folder, 'earlier-changes'), { recursive: true, force: true });
     return { commit, earlier: await this.repository.recordEarlierChanges() };
   }
 
   /** Carries the work from its base to `commit`. Gives the files that conflict, by their path from the root. */
-  async catchUp(base: WorkBase, commit: string, except: string[]): Promise<string[]> {
+  async catchUp(
+    base: WorkBase,
+    commit: string,
+    { except, prefersCommit }: { except: string[]; prefersCommit: (file: string) => boolean },
+  ): Promise<string[]> {
     const earlier = this.repository.earlierChanges(base.earlier);
-    const fromRoot = (file: string): string => path.relative(this.root, path.join(this.top, file)).replaceAll(path.sep, '/');
+    const fromRoot = (file: string): string =>
+      path.relative(this.root, path.join(this.top, file)).replaceAll(path.sep, '/');
     await this.#detachAt(base.commit);
     const conflicts = await mergeCommits(this.top, this.#git, {
       from: base.commit,
       to: commit,
       except: except.map((file) => pathWithin(this.top, path.join(this.root, file)) ?? file),
-      usersCopyOf: (file) => (earlier.changed.has(fromRoot(file)) ? earlier.copyOf(fromRoot(file)) : undefined),
+      prefersCommit: (file) => prefersCommit(fromRoot(file)),
+      usersCopyOf: (file) =>
+        earlier.changed.has(fromRoot(file)) ? earlier.copyOf(fromRoot(file)) : undefined,
     });
     return conflicts.map(fromRoot);
   }
@@ -128,6 +144,28 @@ export class Worktree {
     return mixed;
   }
 
+  /** Outside the sandbox a command can write in the copy of a nested repository. Such files move to `keptIn` too. */
+  async withdrawNested(sinceMs: number, keptIn: string): Promise<string[]> {
+    const withdrawn: string[] = [];
+    for (const name of await this.nestedRepositories()) {
+      const files = fs.globSync('**', { cwd: path.join(this.root, name) }).map((file) => `${name}/${file}`);
+      const written = files.filter((file) => {
+        const [copy, own] = [entryAt(path.join(this.root, file)), entryAt(path.join(this.#userRoot, file))];
+        return (
+          copy?.isFile() &&
+          copy.mtimeMs > sinceMs &&
+          Math.abs(copy.mtimeMs - (own?.mtimeMs ?? 0)) > 1 &&
+          !isInDependencyFolder(file)
+        );
+      });
+      if (written.length === 0) continue;
+      this.keep(written, keptIn);
+      await copyTree(this.#userRoot, this.root, name);
+      withdrawn.push(...written);
+    }
+    return withdrawn;
+  }
+
   /** Copies files out, before the copy is used again. */
   keep(files: string[], keptIn: string): void {
     for (const file of files) copyEntry(path.join(this.root, file), path.join(keptIn, file));
@@ -148,7 +186,8 @@ export class Worktree {
   async remove(): Promise<void> {
     const own = entryAt(path.join(this.top, '.git'))?.isFile() ? gitFoldersOf(this.top).own : undefined;
     // `git worktree prune` would also forget the user's worktrees on drives that are not there now.
-    if (own && pathWithin(path.join(this.gitFolder, 'worktrees'), own)) fs.rmSync(own, { recursive: true, force: true });
+    if (own && pathWithin(path.join(this.gitFolder, 'worktrees'), own))
+      fs.rmSync(own, { recursive: true, force: true });
     await fs.promises.rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
@@ -156,7 +195,17 @@ export class Worktree {
     await fs.promises.rm(this.top, { recursive: true, force: true });
     fs.rmSync(path.join(this.#folder, 'copied.json'), { force: true });
     fs.mkdirSync(path.dirname(this.top), { recursive: true });
-    await this.#userGit(['worktree', 'add', '--quiet', '--force', '--force', '--detach', '--no-checkout', this.top, commit]);
+    await this.#userGit([
+      'worktree',
+      'add',
+      '--quiet',
+      '--force',
+      '--force',
+      '--detach',
+      '--no-checkout',
+      this.top,
+      commit,
+    ]);
   }
 
   /** A command in the copy may have checked out a branch, which no reset may move. */
@@ -169,10 +218,17 @@ export class Worktree {
     // These reach a copy only through commits, or a proof could rest on a check that is in none.
     const own = new Set(HARNESS_PATHS.map((name) => `${prefix ?? ''}${name}`));
     const files = (await readStatus(this.#userGit, 'all'))
-      .filter(({ code, path: file }) => !file.endsWith('/') && !isAmong(file, own) && !(code === '??' && isInDependencyFolder(file)))
+      .filter(
+        ({ code, path: file }) =>
+          !file.endsWith('/') && !isAmong(file, own) && !(code === '??' && isInDependencyFolder(file)),
+      )
       .map((entry) => entry.path);
-    const { gone = [], present = [] } = Object.groupBy(files, (file) => (entryAt(path.join(this.userTop, file)) ? 'present' : 'gone'));
-    for (const file of gone) if (!new OwnFolders(this.top).obstacleAbove(file)) fs.rmSync(path.join(this.top, file), { force: true });
+    const { gone = [], present = [] } = Object.groupBy(files, (file) =>
+      entryAt(path.join(this.userTop, file)) ? 'present' : 'gone',
+    );
+    for (const file of gone)
+      if (!new OwnFolders(this.top).obstacleAbove(file))
+        fs.rmSync(path.join(this.top, file), { force: true });
     for (const file of present) {
       if (new OwnFolders(this.top).obstacleAbove(file)) continue;
       // An edited file has to stay byte for byte, or the difference would count as work.

@@ -1,0 +1,47 @@
+import { portsOf } from '../../shell/portable/ports';
+import { type SystemProcess, systemProcesses } from '../../shell/portable/process-table';
+
+export const COMMAND_LIMIT_MS = 10 * 60_000;
+
+export interface CommandSpec {
+  command: string;
+  label: string;
+  env?: Record<string, string>;
+  cwd?: string;
+  /** Folders that a confined command may write besides the usual ones. */
+  writable?: string[];
+}
+
+/** A command with everything that it has started. */
+export interface AppProcess {
+  readonly command: string;
+  readonly exitCode?: number;
+  /** Whether the command runs, or anything that it left in the background. */
+  readonly isAlive: boolean;
+  recentText(): Promise<string>;
+  membersAmong(all: SystemProcess[]): SystemProcess[];
+  stop(): Promise<void>;
+}
+
+export interface Finished {
+  /** Missing when the time ran out. */
+  exitCode?: number;
+  output: string;
+}
+
+/** Runs the project's commands: on a terminal and in the sandbox in Relevo, and plainly in an exported suite. */
+export interface CommandRunner {
+  start(spec: CommandSpec): Promise<AppProcess>;
+  /** Nothing that the command started outlives it. */
+  runToEnd(spec: CommandSpec, signal: AbortSignal): Promise<Finished>;
+}
+
+export function describeEnding({ exitCode }: Finished): string {
+  return exitCode === undefined
+    ? `did not end within ${COMMAND_LIMIT_MS / 60_000} minutes`
+    : `exited with code ${exitCode}`;
+}
+
+export async function listeningPortsOf(started: AppProcess): Promise<number[]> {
+  return portsOf(started.membersAmong(await systemProcesses()));
+}

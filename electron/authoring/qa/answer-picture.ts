@@ -1,0 +1,33 @@
+import type { Needs } from '../parts';
+import type { Rehearsals } from '../recording/rehearsals';
+
+type Parts = Needs<'book' | 'baselines' | 'replayer' | 'prover' | 'reviews'>;
+
+/** Settles one waiting picture and, once the feature has no other, replays its check so that its status follows. */
+export async function answerPicture(
+  { key, after, accept }: { key: string; after: string; accept: boolean },
+  parts: Parts,
+  rehearsals: Rehearsals,
+): Promise<void> {
+  const { book, baselines, replayer, prover } = parts;
+  const picture = baselines.waitingFor(book.byKey(key)).find((one) => one.after === after);
+  if (!picture) throw new Error('A later replay has replaced that picture. Look at the new one.');
+  await (accept ? baselines.accept([picture]) : baselines.reject(key, picture));
+
+  const entry = book.byKey(key);
+  const changesBaseline = accept !== Boolean(picture.isProvisional);
+  if (
+    !changesBaseline ||
+    (accept && baselines.waitingFor(entry).some((one) => !one.isProvisional && !one.isRejected))
+  )
+    return;
+  // Closing the project is what stops it.
+  const { signal } = new AbortController();
+  const check = entry.record.draft;
+  if (entry.saved) await replayer.replayAll({ entries: [entry], signal });
+  // Where there is a reviewer, a new check is still its to approve.
+  else if (check && accept && !parts.reviews()) {
+    const { verdict, scene } = await rehearsals.rehearse(check, signal);
+    await prover.keep({ entry, check, isSaved: false, scene, verdict });
+  }
+}

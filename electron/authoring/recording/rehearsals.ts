@@ -1,0 +1,114 @@
+import { describeStep } from '#shared/describe-step';
+import {
+  CHECK_VERSION,
+  type CheckBody,
+  type CheckFailure,
+  featureSchema,
+  keyOf,
+  observationsOf,
+} from '#shared/features';
+import type { FaultReport, Rehearsal } from '#shared/recording';
+import { isAssertion } from '#shared/step-table';
+import { tailOf } from '../../app/portable/app-failure';
+import type { RunOptions } from '../../checks/check-runner';
+import { planCheck } from '../../checks/expand';
+import { describeFailure } from '../../checks/failure-groups';
+import { refuseUnfitCheck } from '../../checks/rules';
+import type { Scene } from '../../checks/stage';
+import { comparisonsOf } from '../../features/baselines/mismatches';
+import { withAdded } from '../../features/feature-book';
+import { newCheckPath, toFileText } from '../../features/files/project-files';
+import type { Needs } from '../parts';
+
+type Parts = Needs<
+  'book' | 'baselines' | 'files' | 'evidence' | 'host' | 'stage' | 'runner' | 'prover' | 'secrets'
+>;
+
+const ANY_FEATURE = featureSchema.parse({ description: 'A feature that has pages' });
+
+export interface StagedRehearsal extends Rehearsal {
+  scene: Scene;
+}
+
+interface Filing {
+  description: string;
+  check: CheckBody;
+  by: FaultReport['by'];
+  note?: string;
+}
+
+function reportText({ verdict, serverOutput }: Rehearsal): string {
+  const failure = verdict.failure && describeFailure(verdict.failure);
+  return [failure, ...observationsOf(verdict), serverOutput && `Server output:\n${serverOutput}`]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** Replays steps that belong to no feature yet, and makes a feature of them. No model takes part. */
+export class Rehearsals {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** On a new start of the app, so that nothing rests on what was done by hand. Throws for steps that prove nothing. */
+  async rehearse(
+    check: CheckBody,
+    signal: AbortSignal,
+    allowsOutside: RunOptions['allowsOutside'] = () => Promise.resolve(true),
+  ): Promise<StagedRehearsal> {
+    const { stage, runner, host, files, secrets } = this.#parts;
+    refuseUnfitCheck(check, ANY_FEATURE, files.read().settings);
+    await stage.stopApp();
+    return stage.use({ signal, replays: true }, async (scene, stopped) => {
+      const options = {
+        files: files.read(),
+        server: host.main,
+        signal: stopped,
+        frames: true,
+        allowsOutside,
+      };
+      await runner.refuseIfVacuous(check, options);
+      const verdict = { ...(await runner.run(check, options)), commit: scene.commit };
+      const serverOutput = tailOf(secrets.redactor()(await host.main.recentOutput()));
+      const areNew = verdict.failure?.isOnlyPictures && comparisonsOf(verdict).every(({ before }) => !before);
+      const judgement =
+        verdict.failure && !areNew ? this.#judge(verdict.failure, check) : { outcome: 'passes' as const };
+      return { ...judgement, verdict, serverOutput, scene };
+    });
+  }
+
+  /** Gives the new feature's key. */
+  async file({ description, check, by, note }: Filing, rehearsal: StagedRehearsal): Promise<string> {
+    const { files, book, evidence, prover, baselines } = this.#parts;
+    const { outcome, verdict, scene } = rehearsal;
+    const steps = check.steps?.filter(({ action }) => action !== 'snapshot').map(describeStep) ?? [];
+    const feature = { category: outcome === 'fails' ? 'bug' : 'functional', description, steps };
+    const key = keyOf(feature);
+    baselines.refuseTakenNames(check);
+    await files.edit((current) => {
+      const text = toFileText({ version: CHECK_VERSION, feature: description, author: by, ...check });
+      return new Map([...withAdded(current, [feature]), [newCheckPath(featureSchema.parse(feature)), text]]);
+    });
+    if (outcome === 'fails') evidence.add(key, { report: { by, note, text: reportText(rehearsal) } });
+    await prover.keep({ entry: book.byKey(key), check, isSaved: true, scene, verdict });
+    return key;
+  }
+
+  #judge(
+    { index, flow, message, isAppError }: CheckFailure,
+    check: CheckBody,
+  ): Pick<Rehearsal, 'outcome' | 'failedStep'> {
+    if (flow) return { outcome: 'broken' };
+    if (index === undefined) return { outcome: isAppError ? 'fails' : 'broken' };
+    const { steps = [], setup } = check;
+    const files = this.#parts.files.read();
+    const failedStep = steps.findIndex(
+      (_step, at) => planCheck({ steps: steps.slice(0, at + 1), setup }, files).length > index,
+    );
+    const step = steps[failedStep];
+    const isUnclear = /^\d+ elements match|^The dialog .* opened, and no/.test(message);
+    return { outcome: step && isAssertion(step) && !isUnclear ? 'fails' : 'broken', failedStep };
+  }
+}

@@ -1,0 +1,104 @@
+import path from 'node:path';
+import type { Settings } from '#shared/settings';
+import { ProjectBrowser } from '../browser/project-browser';
+import { Shell } from '../shell/shell';
+import type { Tool } from '../tools/tool';
+import { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import type { Worktree } from '../workspace/repository/worktree';
+import { Workspace } from '../workspace/workspace';
+import type { ProofOptions } from './assemble';
+import { Proof } from './proof';
+
+/** What every checkout of a project has in common. */
+export interface ProjectServices extends Pick<
+  ProofOptions,
+  'projectId' | 'projectFolder' | 'permissions' | 'vault' | 'pictures' | 'children'
+> {
+  dataFolder: string;
+  headless: boolean;
+  settings(): Settings;
+  readingTools(workspace: Workspace): Tool[];
+}
+
+/** A copy of the project. A `scratch` one is only looked at, and then thrown away. */
+export interface Copy {
+  id: string;
+  kind: 'worktree' | 'scratch';
+  worktree: Worktree;
+  /** Holds the copy, and what is recorded about it. */
+  folder: string;
+  /** Folders whose files could reach no commit, by their path from the root. */
+  readOnly: string[];
+}
+
+export const USER_CHECKOUT = 'user';
+
+/** One folder and all that runs in it: its files, checkpoints, processes, browser, app and checks. */
+export class Checkout implements AsyncDisposable {
+  readonly id: string;
+  readonly kind: 'user' | Copy['kind'];
+  readonly root: string;
+  readonly workspace: Workspace;
+  readonly checkpoints: Checkpoints;
+  readonly shell: Shell;
+  readonly browser: ProjectBrowser;
+  readonly proof: Proof;
+  readonly #owned = new AsyncDisposableStack();
+
+  /** `place` is the user's own folder, or a copy whose files are in place. */
+  constructor(project: ProjectServices, place: string | Copy) {
+    const { projectFolder, dataFolder, headless, pictures } = project;
+    const copy = typeof place === 'string' ? undefined : place;
+    const root = typeof place === 'string' ? place : place.worktree.root;
+    const folders = { root, projectFolder, dataFolder };
+    this.id = copy?.id ?? USER_CHECKOUT;
+    this.kind = copy?.kind ?? 'user';
+    this.root = root;
+    this.workspace = new Workspace({ ...folders, readOnly: copy?.readOnly });
+    this.checkpoints = new Checkpoints({
+      ...folders,
+      indexFile: copy && path.join(copy.folder, 'checkpoint-index'),
+    });
+    this.shell = this.#owned.use(new Shell({ root, dataFolder, ...(copy && sandboxOf(copy)) }));
+    this.browser = this.#owned.use(
+      new ProjectBrowser({
+        projectFolder,
+        keepsStorage: !copy,
+        headless: headless || copy?.kind === 'scratch',
+        pictures,
+        baselineAt: (file) => this.proof.baselines.at(file),
+        paceMs: () => project.settings().browserPaceMs,
+      }),
+    );
+    const { workspace, checkpoints, shell, browser } = this;
+    this.proof = this.#owned.use(
+      new Proof({
+        ...project,
+        root,
+        workspace,
+        checkpoints,
+        shell,
+        browser,
+        ownFolder: copy?.folder,
+        readingTools: project.readingTools(workspace),
+        reviews: () => project.settings().review,
+      }),
+    );
+  }
+
+  /** Ends every process that was started here. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#owned.disposeAsync();
+  }
+}
+
+/** A command in a copy sees nothing of the user's folder but git's data, which it cannot change. */
+function sandboxOf({ worktree, readOnly }: Copy): { hidden: string[]; readOnly: string[] } {
+  const { root, top, userTop, gitFolder } = worktree;
+  return {
+    hidden: [userTop],
+    readOnly: [gitFolder, top, ...readOnly.map((name) => path.join(root, name))].filter(
+      (each) => each !== root,
+    ),
+  };
+}

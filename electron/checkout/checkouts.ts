@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { tryLock } from '../memory/process-lock';
+import { Emitter } from '../support/emitter';
+import { Worktree } from '../workspace/repository/worktree';
+import { Checkout, type Copy, type ProjectServices } from './checkout';
+
+const SCRATCH_PREFIX = 'scratch-';
+
+/** A checkout that can be put on any commit, and is removed when it is disposed of. */
+export interface Scratch extends AsyncDisposable {
+  checkout: Checkout;
+  moveTo(commit: string): Promise<void>;
+}
+
+/** A project's checkouts, and which session works in which. */
+export class Checkouts implements AsyncDisposable {
+  /** A checkout has opened or closed, or a session has moved. */
+  readonly changed = new Emitter();
+  readonly user: Checkout;
+  readonly #project: ProjectServices;
+  readonly #folder: string;
+  readonly #copies = new Map<string, Checkout>();
+  readonly #bySession = new Map<string, Checkout>();
+
+  constructor(project: ProjectServices, root: string) {
+    this.#project = project;
+    this.#folder = path.join(project.projectFolder, 'checkouts');
+    this.user = new Checkout(project, root);
+  }
+
+  get all(): Checkout[] {
+    return [this.user, ...this.#copies.values()];
+  }
+
+  /** A session that was given no checkout, or whose checkout has closed, works in the user's folder. */
+  of(sessionId: string): Checkout {
+    return this.#bySession.get(sessionId) ?? this.user;
+  }
+
+  assign(sessionId: string, checkout: Checkout | undefined): void {
+    if (checkout) this.#bySession.set(sessionId, checkout);
+    else this.#bySession.delete(sessionId);
+    this.changed.emit();
+  }
+
+  /** The files of the copy with this id, which need not exist yet. */
+  worktree(id: string): Worktree {
+    return new Worktree(this.user.root, path.join(this.#folder, id));
+  }
+
+  /** The copy's files must be in place. */
+  async open(id: string, kind: Copy['kind'] = 'worktree'): Promise<Checkout> {
+    const worktree = this.worktree(id);
+    const readOnly = await worktree.nestedRepositories();
+    const checkout =
+      this.#copies.get(id) ??
+      new Checkout(this.#project, { id, kind, worktree, readOnly, folder: path.join(this.#folder, id) });
+    this.#copies.set(id, checkout);
+    this.changed.emit();
+    return checkout;
+  }
+
+  /** Ends the copy's processes, and leaves its files. */
+  async close(id: string): Promise<void> {
+    const checkout = this.#copies.get(id);
+    this.#copies.delete(id);
+    for (const [sessionId, own] of this.#bySession) if (own === checkout) this.#bySession.delete(sessionId);
+    this.changed.emit();
+    await checkout?.[Symbol.asyncDispose]();
+  }
+
+  /** The caller has seen to it that the copy holds no work. */
+  async remove(id: string): Promise<void> {
+    await this.close(id);
+    await this.worktree(id).remove();
+  }
+
+  /** It has the user's ignored files unless it is `bare`, and their uncommitted changes only if asked. */
+  async scratch(commit: string, contents: Parameters<Worktree['reset']>[1] = {}): Promise<Scratch> {
+    await this.#removeAbandoned();
+    const id = SCRATCH_PREFIX + randomUUID().slice(0, 8);
+    await using owned = new AsyncDisposableStack();
+    owned.use(tryLock(this.#lockFileOf(id)));
+    owned.defer(() => this.remove(id));
+    await this.worktree(id).reset(commit, contents);
+    const checkout = await this.open(id, 'scratch');
+    const kept = owned.move();
+    return {
+      checkout,
+      moveTo: (next) =>
+        checkout.proof.replaceFiles(() => this.worktree(id).reset(next, contents)).then(() => undefined),
+      [Symbol.asyncDispose]: () => kept.disposeAsync(),
+    };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([...this.#copies.keys()].map((id) => this.close(id)));
+    await this.user[Symbol.asyncDispose]();
+  }
+
+  #lockFileOf(id: string): string {
+    return path.join(this.#folder, id, 'in-use.lock');
+  }
+
+  /** A process that was killed has left its scratch checkouts behind. */
+  async #removeAbandoned(): Promise<void> {
+    const names = fs.existsSync(this.#folder) ? fs.readdirSync(this.#folder) : [];
+    for (const id of names.filter((name) => name.startsWith(SCRATCH_PREFIX) && !this.#copies.has(name))) {
+      using free = tryLock(this.#lockFileOf(id));
+      if (free) await this.worktree(id).remove();
+    }
+  }
+}

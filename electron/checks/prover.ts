@@ -1,0 +1,305 @@
+import { errorMessage } from '#shared/error-message';
+import {
+  type Approval,
+  type Check,
+  CHECK_VERSION,
+  type CheckBody,
+  observationsOf,
+  type ProofRecord,
+  type Verdict,
+} from '#shared/features';
+import type { AppHost } from '../app/app-host';
+import { tailOf } from '../app/portable/app-failure';
+import type { Secrets } from '../app/secrets';
+import type { Baselines } from '../features/baselines/baselines';
+import { adviceOnPictures, notePictures } from '../features/baselines/mismatches';
+import { checkDigest, type FeatureEntry, indexOfKey } from '../features/entries';
+import { type FeatureBook, noteOutcome, noteRepair, withPasses } from '../features/feature-book';
+import { patchOf } from '../features/files/patch';
+import { newCheckPath, toFileText } from '../features/files/project-files';
+import type { ProtectedFiles } from '../features/files/protected-files';
+import { digestOf } from '../features/files/snapshot';
+import { changedScripts, type Scripts, scriptsNamedBy } from '../features/scripts';
+import type { EvidenceStore } from '../features/state/evidence-store';
+import { type Ledger, recordIn } from '../features/state/ledger';
+import { type CallContext, ToolFailure, type ToolOutput } from '../tools/tool';
+import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import type { CheckRunner, RunOptions } from './check-runner';
+import { planCheck } from './expand';
+import { describeFailure } from './failure-groups';
+import { filesThatMayFake } from './fakes';
+import { hasBeenProven } from './replayer';
+import { checkCase } from './review/check-case';
+import type { Reviewer } from './review/reviewer';
+import { workDiff } from './review/work-diff';
+import { assertionsOf, conditionsOf, needsAgreement } from './rules';
+import type { Scene, Stage } from './stage';
+
+const MAX_REMEMBERED_FAILURES = 10;
+const WHOLE_FILE_LINES = 1000;
+
+interface Parts {
+  root: string;
+  checkpoints: Checkpoints;
+  stage: Stage;
+  host: AppHost;
+  runner: CheckRunner;
+  book: FeatureBook;
+  baselines: Baselines;
+  files: ProtectedFiles;
+  ledger: Ledger;
+  evidence: EvidenceStore;
+  secrets: Secrets;
+  reviewer: Reviewer;
+  reviews(): boolean;
+}
+
+interface Trial {
+  entry: FeatureEntry;
+  check: CheckBody;
+  /** The check is the saved one, unchanged. */
+  isSaved: boolean;
+  scene: Scene;
+  verdict: Verdict;
+  scripts: Scripts;
+}
+
+export function askingFor(call: CallContext): RunOptions['allowsOutside'] {
+  return (origin) =>
+    call
+      .authorize([{ kind: 'browse', origin }], { kind: 'text', text: `The check leads to ${origin}.` })
+      .then(
+        () => true,
+        () => false,
+      );
+}
+
+/** The one way from failing to proven: a replay that passes, and whatever approval the check needs. */
+export class Prover {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Throws unless the feature now passes. `approval` is given for the replay that follows a new baseline. */
+  async prove(
+    entry: FeatureEntry,
+    check: CheckBody,
+    call: CallContext,
+    approval?: Approval,
+  ): Promise<ToolOutput> {
+    const trial = await this.#try(entry, check, call);
+    const { verdict, scene } = trial;
+    const display = { frames: verdict.frames };
+    const tell = (...lines: (string | false | undefined)[]): string =>
+      [...lines, ...observationsOf(verdict), ...scene.notes, this.#parts.files.takeNotice()]
+        .filter(Boolean)
+        .join('\n');
+
+    const { baselines } = this.#parts;
+    const pictures = approval ? [] : baselines.forReviewer(entry, verdict);
+    if (verdict.failure && pictures.length === 0) {
+      await this.#keepFailure(trial);
+      const { host, secrets } = this.#parts;
+      const log = tailOf(secrets.redactor()(await host.main.recentOutput()));
+      const head = `Feature ${entry.number} FAILS${entry.saved && !trial.isSaved ? ' this check; its saved one is unchanged' : ''}.`;
+      throw new ToolFailure(
+        tell(
+          head,
+          describeFailure(verdict.failure),
+          verdict.failure.isOnlyPictures
+            ? adviceOnPictures(entry.record, verdict)
+            : log && `The app's output:\n${log}`,
+        ),
+        display,
+      );
+    }
+
+    try {
+      approval ??= await this.#approve(trial, call);
+    } catch (error) {
+      call.signal.throwIfAborted();
+      const objection = errorMessage(error);
+      await this.#keepFailure(
+        { ...trial, verdict: trial.isSaved ? { ...verdict, failure: { message: objection } } : verdict },
+        objection,
+      );
+      throw new ToolFailure(
+        tell(`The replay passed, but the check for feature ${entry.number} is not accepted.`, objection),
+        display,
+      );
+    }
+    if (pictures.length > 0) {
+      await baselines.acceptProvisionally(pictures);
+      return this.prove(entry, check, call, approval);
+    }
+    await this.#keepProof(trial, approval);
+    const { passing, total } = this.#parts.book.counts();
+    const head = `Feature ${entry.number} passes${approval ? `, and the ${approval.by} approved its check` : ''}. ${passing} of ${total} are proven.`;
+    return {
+      text: tell(head, verdict.flake && `It is flaky. The first try: ${describeFailure(verdict.flake)}`),
+      display,
+    };
+  }
+
+  /** Keeps the outcome of a replay that the user asked for, which needs nobody's approval. */
+  keep(trial: Omit<Trial, 'scripts'>): Promise<void> {
+    const whole = { ...trial, scripts: {} };
+    return trial.verdict.failure ? this.#keepFailure(whole) : this.#keepProof(whole, undefined);
+  }
+
+  #try(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<Trial> {
+    const { stage, runner, host, files, root } = this.#parts;
+    const isSaved = checkDigest(check) === checkDigest(entry.saved?.check ?? {});
+    return stage.use(
+      { signal: call.signal, replays: true, ofSavedChecks: isSaved },
+      async (scene, signal) => {
+        const options = {
+          files: files.read(),
+          server: host.main,
+          signal,
+          frames: true,
+          allowsOutside: askingFor(call),
+        };
+        const scripts = check.command ? scriptsNamedBy(check.command, root) : {};
+        await runner.refuseIfVacuous(check, options);
+        let verdict = await runner.run(check, options);
+        if (
+          verdict.failure &&
+          isSaved &&
+          hasBeenProven(entry) &&
+          entry.status !== 'regressed' &&
+          (await host.main.isUp())
+        ) {
+          const second = await runner.run(check, options);
+          verdict = second.failure ? second : { ...second, flake: verdict.failure };
+        }
+        return { entry, check, isSaved, scene, scripts, verdict: { ...verdict, commit: scene.commit } };
+      },
+    );
+  }
+
+  /** A new check needs the reviewer, if there is one. A change to what was accepted needs the reviewer or the user. */
+  async #approve(trial: Trial, call: CallContext): Promise<Approval | undefined> {
+    const { entry, check, scripts } = trial;
+    const { files, ledger, host, reviewer, checkpoints, secrets } = this.#parts;
+    const changed = changedScripts(scripts, ledger.state.scripts);
+    const current = files.read();
+    const claimsOf = (body: CheckBody): string =>
+      assertionsOf(body) + conditionsOf(body.steps ? planCheck(body, current).map(({ step }) => step) : []);
+    if (entry.saved && claimsOf(check) !== claimsOf(entry.saved.check)) {
+      changed.unshift({ name: entry.saved.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
+    }
+    const [first] = changed;
+    const isNewCommand =
+      needsAgreement(check, entry.feature, current.settings) && !entry.saved?.check.approved_by;
+    if (entry.saved && !first && !isNewCommand && !trial.verdict.failure) return undefined;
+
+    const changes = changed.map(({ patch }) => patch).join('\n');
+    if (this.#parts.reviews()) {
+      const work = entry.saved ? '' : await workDiff(checkpoints, entry.record.startTree, trial.scene.tree);
+      const facts = {
+        changes,
+        work: secrets.redactor()(work),
+        files: current,
+        isNewCommand,
+        seenFailingFirst: wasSeenFailing(trial),
+        url: host.main.url,
+        baselines: this.#parts.baselines.attachmentsOf(trial.verdict),
+      };
+      return reviewer.approve(checkCase({ ...trial, ...facts }), call);
+    }
+    if (isNewCommand) {
+      const reason = `This project has pages, and a command, not steps in the browser, would prove "${entry.description}".`;
+      await call.authorize([{ kind: 'consent', reason }], { kind: 'command', command: check.command ?? '' });
+    }
+    for (const { name, patch } of changed) {
+      const reason = `This changes what the check for "${entry.description}" asserts.`;
+      await call.authorize([{ kind: 'consent', reason }], { kind: 'diff', path: name, patch });
+    }
+    if (isNewCommand) return { by: 'user', reason: 'Agreed that a command proves it.' };
+    return first && { by: 'user', reason: 'Accepted after seeing both versions.' };
+  }
+
+  #checkPatch(trial: Trial, contextLines?: number): string {
+    const { saved } = trial.entry;
+    return patchOf(saved?.path ?? '', toFileText(saved?.check), toFileText(asSaved(trial)), contextLines);
+  }
+
+  async #keepFailure({ entry, check, isSaved, scene, verdict }: Trial, objection?: string): Promise<void> {
+    const { book, ledger, evidence } = this.#parts;
+    if (isSaved) await book.record([{ entry, verdict }], scene.tree, true);
+    else if (!entry.saved) evidence.add(entry.key, { latest: verdict, objection });
+    await ledger.update((state) => {
+      const record = recordIn(state, entry.key);
+      record.startTree ??= scene.tree;
+      notePictures(record, verdict);
+      if (!entry.saved) record.draft = check;
+      if (objection) return;
+      const seen = new Set([...record.failedAssertions, digestOf(assertionsOf(check))]);
+      record.failedAssertions = [...seen].slice(-MAX_REMEMBERED_FAILURES);
+    });
+  }
+
+  async #keepProof(trial: Trial, approval: Approval | undefined): Promise<void> {
+    const { entry, isSaved, scene, verdict, scripts } = trial;
+    const { files, evidence, root } = this.#parts;
+    const before = trial.check.command ? entry.saved?.check.approved_by : undefined;
+    const approvedBy =
+      (needsAgreement(trial.check, entry.feature, files.read().settings) && approval?.by) || before;
+    const saved = {
+      path: entry.saved?.path ?? newCheckPath(entry.feature),
+      check: asSaved(trial, approvedBy),
+    };
+    const earlier = entry.saved && !approval ? evidence.of(entry.key).proof : undefined;
+    const fakedIn = await filesThatMayFake(root);
+    const proof: ProofRecord = {
+      seenFailingFirst: wasSeenFailing(trial),
+      approval,
+      ...earlier,
+      verdict,
+      fakedIn,
+    };
+
+    await files.edit((current, state) => {
+      indexOfKey(current, entry.key);
+      noteOutcome(state, { entry: { ...entry, saved }, verdict }, scene.tree);
+      const record = Object.assign(recordIn(state, entry.key), { draft: undefined, attempts: 0 });
+      if (!hasBeenProven(entry)) record.provenTree = scene.tree;
+      Object.assign(state.scripts, scripts);
+      if (entry.saved && !isSaved && !approval) {
+        noteRepair(state, { kind: 'check', name: entry.description, patch: this.#checkPatch(trial) });
+      }
+      evidence.add(entry.key, { proof, latest: verdict, objection: undefined });
+      // The check goes first: after a kill between the two, the feature is failing and not merely claimed.
+      const checkFile =
+        isSaved && approvedBy === entry.saved?.check.approved_by
+          ? []
+          : [[saved.path, toFileText(saved.check)] as const];
+      return new Map([...checkFile, ...withPasses(current, new Map([[entry.key, true]]))]);
+    });
+  }
+}
+
+function wasSeenFailing({ entry, check }: Trial): boolean {
+  return entry.record.failedAssertions.includes(digestOf(assertionsOf(check)));
+}
+
+function asSaved(
+  { entry: { feature, saved }, check }: Trial,
+  approved_by = check.command ? saved?.check.approved_by : undefined,
+): Check {
+  const { steps, command, setup, version = CHECK_VERSION } = check;
+  const author = saved ? saved.check.author : 'agent';
+  return {
+    version,
+    feature: feature.description,
+    id: feature.id,
+    author,
+    approved_by,
+    steps,
+    command,
+    setup,
+  };
+}

@@ -1,0 +1,80 @@
+import { describeStep } from '#shared/describe-step';
+import type { Attachment } from '#shared/events';
+import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
+import { isAssertion } from '#shared/step-table';
+import { baselineQuestion } from '../../features/baselines/mismatches';
+import type { FeatureEntry } from '../../features/entries';
+import type { ProjectFiles } from '../../features/files/project-files';
+import type { Scripts } from '../../features/scripts';
+import { planCheck, type PlannedStep } from '../expand';
+import type { Case } from './reviewer';
+
+const MAX_PICTURES = 6;
+const MAX_SCRIPT_CHARACTERS = 12_000;
+
+interface Material {
+  entry: FeatureEntry;
+  check: CheckBody;
+  verdict: Verdict;
+  files: ProjectFiles;
+  scripts: Scripts;
+  /** Both versions of a check or script that was accepted before. */
+  changes: string;
+  /** The code that was written for the feature. */
+  work: string;
+  /** The project has pages, and nobody has yet agreed that a command proves this feature. */
+  isNewCommand: boolean;
+  seenFailingFirst: boolean;
+  url?: string;
+  /** Screenshots that would become baselines. */
+  baselines: Attachment[];
+}
+
+/** After an action the page may be halfway, so only the check's own assertions and its end are pictured. */
+function picturesOf({ frames }: Verdict, plan: PlannedStep[]): Attachment[] {
+  const settled = frames.filter((_frame, index) => {
+    // The first frame is of the front page.
+    const planned = plan[index - 1];
+    return (
+      index === frames.length - 1 ||
+      (planned && !planned.flow && isAssertion(planned.step) && planned.step.action !== 'dialog')
+    );
+  });
+  return settled
+    .filter(
+      ({ picture }, index) =>
+        picture && settled.findLastIndex((other) => other.picture === picture) === index,
+    )
+    .slice(-MAX_PICTURES)
+    .map(({ caption, picture }) => ({ label: `After: ${caption}`, picture }));
+}
+
+/** What the reviewer is shown: the evidence, and none of the author's reasoning. */
+export function checkCase({ entry, check, verdict, files, scripts, changes, ...facts }: Material): Case {
+  const { description, category, steps } = entry.feature;
+  const plan = check.command ? [] : planCheck(check, files);
+  const replayed = check.command
+    ? [`Command: ${check.command}`, `Output:\n${verdict.output}`]
+    : plan.map(({ step, flow }) => `- ${describeStep(step)}${flow ? ` (flow "${flow}")` : ''}`);
+  const sections = [
+    'Does this check prove this feature?',
+    [`Feature (${category}): ${description}`, ...steps.map((step) => `- ${step}`)].join('\n'),
+    ['The check, which passed:', ...replayed].join('\n'),
+    facts.isNewCommand &&
+      'This project has pages. Approve a command only if steps in the browser could not show this feature, and the command runs the real app.',
+    ...Object.entries(scripts).map(
+      ([name, text]) => `Script ${name}:\n${text.slice(0, MAX_SCRIPT_CHARACTERS)}`,
+    ),
+    changes && `It differs from the version that was accepted before:\n${changes}`,
+    facts.work && `The code has changed like this since work on the feature began:\n${facts.work}`,
+    baselineQuestion(verdict),
+    observationsOf(verdict).join('\n'),
+    `The check was ${facts.seenFailingFirst ? '' : 'not '}seen to fail before it passed.`,
+    facts.url && `The app is running at ${facts.url}`,
+  ];
+  return {
+    matter: entry.key,
+    text: sections.filter(Boolean).join('\n\n'),
+    attachments: [...picturesOf(verdict, plan), ...facts.baselines],
+  };
+}

@@ -1,0 +1,51 @@
+import type { FeatureDetail } from '#shared/ipc/features';
+import { isBookkeeping } from '../app/trees';
+import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import type { FeatureBook } from './feature-book';
+import { changedScripts, scriptsNamedBy } from './scripts';
+import type { FeatureRecord, Ledger } from './state/ledger';
+
+interface Parts {
+  root: string;
+  book: FeatureBook;
+  ledger: Ledger;
+  checkpoints: Checkpoints;
+}
+
+/** Undefined before the proof, and once its checkpoints have been pruned. */
+async function workOf(
+  { startTree: from, provenTree: to }: FeatureRecord,
+  checkpoints: Checkpoints,
+): Promise<FeatureDetail['work']> {
+  if (!from || !to) return undefined;
+  const changes = await checkpoints.changes(from, to).catch(() => undefined);
+  return (
+    changes && { from, to, files: changes.map(({ path }) => path).filter((path) => !isBookkeeping(path)) }
+  );
+}
+
+export async function detailOf(
+  key: string,
+  { root, book, ledger, checkpoints }: Parts,
+): Promise<FeatureDetail> {
+  const { number, status, feature, saved, record } = book.byKey(key);
+  const { proof, latest, objection, report } = book.evidenceOf(key);
+  const command = saved?.check.command;
+  return {
+    number,
+    status,
+    feature,
+    check: saved?.check ?? record.draft,
+    checkPath: saved?.path,
+    author: saved?.check.author,
+    proof: saved && proof,
+    latest,
+    objection,
+    report,
+    parked: record.parked,
+    attempts: record.attempts,
+    costUsd: record.costUsd,
+    work: await workOf(record, checkpoints),
+    changedScripts: command ? changedScripts(scriptsNamedBy(command, root), ledger.state.scripts) : [],
+  };
+}

@@ -1,0 +1,128 @@
+import { isUtf8 } from 'node:buffer';
+import path from 'node:path';
+import {
+  type AppSettings,
+  type Check,
+  CHECKS_FOLDER,
+  checkSchema,
+  type Feature,
+  FEATURE_LIST_FILE,
+  flowSchema,
+  keyOf,
+  projectFileSchema,
+  RELEVO_FOLDER,
+} from '#shared/features';
+import type { Step, StepVersion } from '#shared/steps';
+import { parseJsonText } from '../../storage/json-file';
+import { SetupError } from '../../support/setup-error';
+import { parseFeatureList } from './feature-list';
+import { digestOf, type Snapshot } from './snapshot';
+
+export const SETTINGS_FILE = `${RELEVO_FOLDER}/project.json`;
+const FLOWS_FOLDER = `${RELEVO_FOLDER}/flows`;
+const MAX_SLUG_LENGTH = 48;
+
+export interface SavedCheck {
+  path: string;
+  check: Check;
+}
+
+export const flowPath = (name: string): string => `${FLOWS_FOLDER}/${name}.json`;
+
+export function newCheckPath(feature: Feature): string {
+  const words = feature.description.toLowerCase().match(/[a-z0-9]+/g) ?? ['check'];
+  const slug = words.join('-').slice(0, MAX_SLUG_LENGTH);
+  return `${CHECKS_FOLDER}/${slug}-${digestOf(keyOf(feature)).slice(0, 6)}.json`;
+}
+
+export const toFileText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** The protected files at one moment. Each is parsed at its first use, and a fault names its file and line. */
+export class ProjectFiles {
+  snapshot: Snapshot;
+  #features?: Feature[];
+  #checks?: Map<string, SavedCheck>;
+
+  constructor(snapshot: Snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  /** The same contents under newer timestamps. What has been parsed stays. */
+  restamped(snapshot: Snapshot): this {
+    this.snapshot = snapshot;
+    return this;
+  }
+
+  get hasList(): boolean {
+    return this.snapshot.has(FEATURE_LIST_FILE);
+  }
+
+  text(name: string): string | undefined {
+    const bytes = this.snapshot.get(name)?.bytes;
+    const text = bytes?.toString('utf8');
+    if (!bytes || !text || isUtf8(bytes)) return text;
+    const line = text.slice(0, text.indexOf('\uFFFD')).split('\n').length;
+    throw new SetupError(`${name}:${line}: not UTF-8 text. Save the file as UTF-8.`);
+  }
+
+  get features(): Feature[] {
+    return (this.#features ??= parseFeatureList(this.text(FEATURE_LIST_FILE) ?? '[]'));
+  }
+
+  get settings(): AppSettings {
+    const text = this.text(SETTINGS_FILE);
+    if (text === undefined) return {};
+    const { version: _version, ...settings } = parseJsonText(text, projectFileSchema, SETTINGS_FILE);
+    return settings;
+  }
+
+  get flowNames(): string[] {
+    return this.#jsonFilesIn(FLOWS_FOLDER).map((name) => path.posix.basename(name, '.json'));
+  }
+
+  savedFlow(name: string): { steps: Step[]; version: StepVersion } | undefined {
+    const text = this.text(flowPath(name));
+    return text === undefined ? undefined : parseJsonText(text, flowSchema, flowPath(name));
+  }
+
+  /** Each feature's check, by the feature's key. A check whose feature is gone is left alone. */
+  get checks(): ReadonlyMap<string, SavedCheck> {
+    return (this.#checks ??= this.#matchChecks());
+  }
+
+  /** Stray ones too. */
+  get allChecks(): SavedCheck[] {
+    return this.#jsonFilesIn(CHECKS_FOLDER).map((name) => ({
+      path: name,
+      check: parseJsonText(this.text(name) ?? '', checkSchema, name),
+    }));
+  }
+
+  get strayChecks(): string[] {
+    const matched = new Set(this.checks.values().map((saved) => saved.path));
+    return this.#jsonFilesIn(CHECKS_FOLDER).filter((name) => !matched.has(name));
+  }
+
+  #matchChecks(): Map<string, SavedCheck> {
+    const keys = new Set(this.features.map(keyOf));
+    const namesakes = Map.groupBy(this.features, ({ description }) => keyOf({ description }));
+    const checks = new Map<string, SavedCheck>();
+    for (const { path: name, check } of this.allChecks) {
+      const ownKey = keyOf({ id: check.id, description: check.feature });
+      const [namesake, another] = namesakes.get(keyOf({ description: check.feature })) ?? [];
+      const key = keys.has(ownKey) ? ownKey : namesake && !another && keyOf(namesake);
+      if (!key) continue;
+      const rival = checks.get(key);
+      if (rival) throw new SetupError(`${rival.path} and ${name} both check "${check.feature}". Keep one.`);
+      checks.set(key, { path: name, check });
+    }
+    return checks;
+  }
+
+  /** Hidden files are an editor's or the system's. */
+  #jsonFilesIn(folder: string): string[] {
+    return [...this.snapshot.keys()]
+      .filter((name) => path.posix.dirname(name) === folder && /\/[^./][^/]*\.json$/.test(name))
+      .sort();
+  }
+}

@@ -1,1 +1,0 @@
-export { AppFailure, tailOf } from './portable/app-failure';

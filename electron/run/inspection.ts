@@ -1,0 +1,106 @@
+import type { RunActivity } from '#shared/long-run';
+import type { SuiteFinding } from '#shared/suite';
+import { AppFailure } from '../app/portable/app-failure';
+import type { Checkout } from '../checkout/checkout';
+import type { FailureGroup } from '../checks/failure-groups';
+import { WORK_OF_RUN } from '../checks/suite/suite';
+import type { Permissions } from '../permissions/permissions';
+import { Halt } from './halt';
+
+/** Each failure waits out its time limit twice, and this many say all that the model needs to hear. */
+const FAILURES_IN_A_ROW = 10;
+
+/** How the app stands, found out for no tokens. */
+export interface Inspection {
+  url?: string;
+  /** Why the app does not run. */
+  fault?: string;
+  failures: FailureGroup[];
+  /** Keys of the checks that were left out, because so many before them had failed. */
+  unreplayed: ReadonlySet<string>;
+}
+
+/** Finds out how a checkout's app stands, and shows what it is doing meanwhile. */
+export class Inspector {
+  readonly #permissions: Pick<Permissions, 'wouldAllow'>;
+  readonly #signal: AbortSignal;
+  readonly #show: (activity: RunActivity) => void;
+
+  constructor(
+    permissions: Pick<Permissions, 'wouldAllow'>,
+    signal: AbortSignal,
+    show: (activity: RunActivity) => void,
+  ) {
+    this.#permissions = permissions;
+    this.#signal = signal;
+    this.#show = show;
+  }
+
+  /** Starts the app and replays every proven check, but for those that have passed on this very code. */
+  async inspect({ proof }: Checkout, sessionId?: string): Promise<Inspection> {
+    const signal = this.#signal;
+    try {
+      this.#show({ text: 'Starting the app' });
+      const url = await proof.startApp(signal);
+      const { failures, unreplayed } = await proof.replayAll({
+        signal,
+        sessionId,
+        skipUnchanged: true,
+        giveUpAfter: FAILURES_IN_A_ROW,
+        onProgress: ({ done, total }) =>
+          this.#show({ text: 'Replaying the proven checks', progress: { done, total } }),
+      });
+      return { url, failures, unreplayed };
+    } catch (error) {
+      if (!(error instanceof AppFailure)) throw error;
+      if (error.kind === 'stranger') throw new Halt('blocked', error.message);
+      return { fault: error.message, failures: [], unreplayed: new Set() };
+    }
+  }
+
+  /** Whether the app starts there and, given `keys`, the first of those features passes. It changes no file. */
+  async worksIn({ proof }: Checkout, keys: string[]): Promise<boolean> {
+    const signal = this.#signal;
+    try {
+      this.#show({ text: 'Trying the app in your folder' });
+      await proof.startApp(signal);
+      const entries = proof.features.entries().filter(({ key }) => key === keys[0]);
+      return (await proof.replayAll({ signal, entries, asItIs: true })).failures.length === 0;
+    } catch (error) {
+      if (error instanceof AppFailure) return false;
+      throw error;
+    } finally {
+      await proof.stopApp();
+    }
+  }
+
+  /** A run whose work could not be held to the project's tests does not go on. */
+  async demandSuiteAllowed({ proof }: Checkout): Promise<void> {
+    const { command } = proof.suite;
+    if (!command || (await this.#permissions.wouldAllow('run_command', [{ kind: 'command', command }])))
+      return;
+    throw new Halt(
+      'blocked',
+      `The rules do not let a run use the project's test command, \`${command}\`. Allow it.`,
+    );
+  }
+
+  /** What the open session has done to the project's tests. A turn that ended well has left their result behind. */
+  judgeSuite(checkout: Checkout): Promise<SuiteFinding | undefined> {
+    return checkout.proof.suite.judge(WORK_OF_RUN, {
+      signal: this.#signal,
+      refusal: async () => {
+        await this.demandSuiteAllowed(checkout);
+        this.#show({ text: "Running the project's tests" });
+        return undefined;
+      },
+    });
+  }
+}
+
+/** The failures of just those features for which `isWanted` holds. */
+export function failuresAmong({ failures }: Inspection, isWanted: (key: string) => boolean): FailureGroup[] {
+  return failures
+    .map((group) => ({ ...group, features: group.features.filter(({ key }) => isWanted(key)) }))
+    .filter(({ features }) => features.length > 0);
+}

@@ -1,0 +1,193 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { LaneView, RunActivity } from '#shared/long-run';
+import { WORK_OF_RUN } from '../checks/suite/suite';
+import { entryAt } from '../workspace/files/confinement';
+import { CONFLICT_MARKER } from '../workspace/repository/merge-files';
+import type { Assignment } from './assignment';
+import { Builder } from './builder';
+import { saveGoal } from './goal';
+import { type Inspection, Inspector } from './inspection';
+import type { LaneFolder } from './lane-folder';
+import { codingOpening, initializerOpening, resumption, suspectsOf } from './opening';
+import type { ActiveRun, RunProject } from './parts';
+import { type LaneRecord, nextSessionNumber, type OpenSession, type Stage, type TurnEnd } from './run-store';
+import { judge, type Standing, standingOf, statusesAt, takeReminder } from './standing';
+
+/** One session at a time, in one folder: it is built, then checked, and then waits to land. */
+export class Lane {
+  readonly record: LaneRecord;
+  readonly folder: LaneFolder;
+  readonly inspector: Inspector;
+  #activity?: RunActivity;
+  readonly #active: ActiveRun;
+  readonly #project: RunProject;
+  readonly #builder: Builder;
+  /** What the next turn begins with. After a restart it is missing, and the model is told to go on. */
+  #message?: { text: string; note?: string };
+  #notice?: string;
+
+  constructor(active: ActiveRun, project: RunProject, record: LaneRecord, folder: LaneFolder) {
+    this.#active = active;
+    this.#project = project;
+    this.record = record;
+    this.folder = folder;
+    this.#builder = new Builder(active, project);
+    this.inspector = new Inspector(project.permissions, active.signal, (activity) => this.show(activity));
+  }
+
+  get activity(): LaneView['activity'] {
+    return this.#activity;
+  }
+
+  show(activity: RunActivity | undefined): void {
+    this.#activity = activity;
+    this.#active.store.changed.emit();
+  }
+
+  enter(stage: Stage): void {
+    this.record.stage = stage;
+    this.#active.save();
+  }
+
+  /** With no inspection, the session is the initializer. */
+  async open(
+    { kind, title, tasks }: Assignment,
+    inspection: Inspection | undefined,
+    note: string,
+  ): Promise<void> {
+    const { run } = this.#active;
+    const { checkout, repository } = this.folder;
+    const { features, suite } = checkout.proof;
+    const entries = features.entries();
+    const suspects =
+      kind === 'mending' ? await suspectsOf(tasks.length > 0 ? tasks : entries, run, repository) : [];
+    await this.folder.takeBranch();
+    if (inspection || run.sessions.length === 0) suite.forget(WORK_OF_RUN);
+    if (!inspection && run.goal) await saveGoal(checkout, run.goal);
+    for (const { key } of tasks) await features.beginWork(key);
+
+    const number = nextSessionNumber(run);
+    const session: OpenSession = {
+      id: this.#project.sessions.create({ kind: 'build', title: `${number}. ${title}` }).id,
+      number,
+      kind,
+      title,
+      suspects,
+      startedAt: Date.now(),
+      openedAtActiveMs: run.activeMs,
+      costUsd: 0,
+      steps: 0,
+      reply: '',
+      caught: [],
+      declined: [],
+      withdrawn: [],
+      reminders: { unfinished: 0, broken: 0 },
+      tasks: Object.fromEntries(tasks.map(({ key, record }) => [key, record.attempts])),
+      before: statusesAt(entries, inspection),
+    };
+    const setting = { run, checkout, repository, note, nested: await repository.nested(this.#project.root) };
+    const text = inspection
+      ? await codingOpening(setting, session, inspection)
+      : initializerOpening(setting, this.#project.settings.contextWindowTokens);
+    this.#message = { text, note };
+    this.#attach(session);
+    this.enter({ state: 'building', session });
+  }
+
+  /** Picks up a session that an earlier process left. One that never heard its task is dropped. */
+  async resume(): Promise<void> {
+    await this.folder.resume();
+    const { stage } = this.record;
+    if (stage.state === 'idle') return;
+    const { session } = stage;
+    const isBegun = this.#project.sessions.eventsOf(session.id).some(({ type }) => type === 'user_message');
+    if (!isBegun && session.steps === 0) {
+      this.enter({ state: 'idle' });
+      if (!this.#active.run.needsInitializer) this.folder.end();
+      return;
+    }
+    this.#attach(session);
+    if (!isBegun && stage.state !== 'landing')
+      this.enter({
+        state: 'checking',
+        session,
+        turn: { status: 'cut_short', text: 'The session was deleted.' },
+      });
+  }
+
+  /** Holds the model to its task until the work is sound or the reminders are used up. The lane is then ready to land. */
+  async work(): Promise<void> {
+    for (let { stage } = this.record; ; stage = this.record.stage) {
+      this.#active.signal.throwIfAborted();
+      if (stage.state === 'building') await this.#build(stage.session);
+      else if (stage.state === 'checking') await this.check(stage.session, stage.turn);
+      else return this.show({ text: 'Waiting to land' });
+    }
+  }
+
+  /** Moves on to `building` with a reminder, or to `landing` with a judgement. */
+  async check(session: OpenSession, turn: TurnEnd, excuse?: () => Promise<void>): Promise<void> {
+    let standing = await this.#standing(session);
+    if (excuse && (standing.regressions.length > 0 || standing.brokenSuite)) {
+      await excuse();
+      standing = await this.#standing(session);
+    }
+    const broken = standing.regressions.flatMap(({ features }) => features.map((each) => each.description));
+    session.caught = [...new Set([...session.caught, ...broken])];
+    const reminder = turn.status === 'done' && takeReminder(session, standing, this.#notice);
+    this.#notice = undefined;
+    if (!reminder)
+      return this.enter({ state: 'landing', session, turn, judgement: judge(session, turn, standing) });
+    this.#message = { text: reminder };
+    this.enter({ state: 'building', session });
+  }
+
+  /** The session has left the lane. */
+  release(session: OpenSession): void {
+    this.#project.checkouts.assign(session.id, undefined);
+    this.show(undefined);
+  }
+
+  #attach(session: OpenSession): void {
+    const { checkout } = this.folder;
+    checkout.proof.phase.run = session.kind === 'initializer' ? 'initializer' : 'coding';
+    checkout.browser.handBack();
+    this.#project.checkouts.assign(session.id, checkout);
+  }
+
+  async #build(session: OpenSession): Promise<void> {
+    const { store } = this.#active;
+    const { checkout } = this.folder;
+    const { text, note } = this.#message ?? {
+      text: resumption(checkout, session, store.note),
+      note: store.note,
+    };
+    this.#message = undefined;
+    this.show({ text: session.title });
+    const turn = await this.#builder.takeTurn(session, checkout, text, () => {
+      if (note && store.note === note) store.note = '';
+    });
+    // A conflict that shows no markers has been left to the model, which has now had its say.
+    if (session.merge)
+      session.merge.conflicts = session.merge.conflicts.filter((file) =>
+        hasMarkers(path.join(checkout.root, file)),
+      );
+    this.enter({ state: 'checking', session, turn });
+  }
+
+  async #standing(session: OpenSession): Promise<Standing> {
+    const { checkout } = this.folder;
+    this.#notice = (await this.folder.afterTurn(session)) ?? this.#notice;
+    const isConflicted = Boolean(session.merge?.conflicts.length);
+    const suite = isConflicted ? undefined : await this.inspector.judgeSuite(checkout);
+    const inspection = isConflicted
+      ? { failures: [], unreplayed: new Set<string>() }
+      : await this.inspector.inspect(checkout, session.id);
+    return standingOf(session, checkout.proof.features.entries(session.id), inspection, suite);
+  }
+}
+
+function hasMarkers(file: string): boolean {
+  return Boolean(entryAt(file)?.isFile()) && fs.readFileSync(file).includes(CONFLICT_MARKER);
+}

@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PROGRESS_FILE } from '#shared/features';
+import type { Checkout } from '../checkout/checkout';
+import { SetupError } from '../support/setup-error';
+import { HARNESS_PATHS, isAmong } from '../workspace/files/confinement';
+import { readStatus } from '../workspace/git/git-facts';
+import { safeGit } from '../workspace/git/safe-git';
+import { Branch } from '../workspace/repository/branch';
+import type { Repository } from '../workspace/repository/repository';
+import { Halt } from './halt';
+import type { ActiveRun } from './parts';
+
+const BRANCH_PREFIX = 'relevo/';
+const LIST_FILES = [...HARNESS_PATHS, PROGRESS_FILE];
+export const LIST_UPDATE = 'Update the feature list and its checks';
+const BUSY_POLL_MS = 250;
+const BUSY_LIMIT_MS = 10 * 60_000;
+
+/** The branch that a run's work lands on, and what the user's folder has to do with it. */
+export class RunBranch {
+  readonly #active: ActiveRun;
+  readonly #user: Checkout;
+  readonly #repository: Repository;
+  #isTaken = false;
+
+  constructor(active: ActiveRun, user: Checkout, repository: Repository) {
+    this.#active = active;
+    this.#user = user;
+    this.#repository = repository;
+  }
+
+  /** A folder with no history gets a first commit. Work that is under way stays with its branch. */
+  async prepare(): Promise<void> {
+    const { run } = this.#active;
+    await this.#repository.init();
+    const { branch, commit } = await this.#repository.head();
+    if (!commit) {
+      run.branch = branch;
+      this.#active.save();
+      const message = 'Add the project as it was before the first session';
+      const first = await this.#repository.commit({ message, secrets: this.secrets });
+      if (!first.commit) await this.#repository.commitNothing('Start the project');
+    }
+    if (!run.branch) return;
+    const hasWork = run.lanes.some(({ inPlace, stage }) => !inPlace && stage.state !== 'idle');
+    this.#isTaken = hasWork || (await this.#branch.isWaitedFor(run.waiting));
+    await this.bringFolderAlong();
+  }
+
+  get secrets(): string[] {
+    return Object.values(this.#user.proof.secrets.all());
+  }
+
+  /** Moves the user's folder to the branch, which changes no file. A run that finds nothing to do never gets here. */
+  async take(): Promise<void> {
+    if (this.#isTaken) return;
+    const { run } = this.#active;
+    const { branch } = await this.#repository.head();
+    const isOurs = branch !== undefined && (branch === run.branch || branch.startsWith(BRANCH_PREFIX));
+    if (!branch || (run.ownBranch && !isOurs)) {
+      run.baseBranch = branch;
+      run.branch = await this.#repository.startBranch(
+        `${BRANCH_PREFIX}${new Date().toISOString().slice(0, 10)}`,
+      );
+    } else run.branch = branch;
+    run.waiting = undefined;
+    this.#isTaken = true;
+    this.#active.save();
+  }
+
+  /** Whether the user's uncommitted changes are changes to this branch. Those on another are none of the run's business. */
+  async isUsers(): Promise<boolean> {
+    return (await this.isFollowed()) || this.#branch.isWaitedFor(this.#active.run.waiting);
+  }
+
+  /** Whether the user's folder holds all that has landed. */
+  async isFollowed(): Promise<boolean> {
+    return !this.#isTaken || this.#branch.isCheckedOut();
+  }
+
+  /** The head of the branch, once the user's edits to the list and the checks are in it. */
+  async tip(): Promise<string> {
+    if (this.#isTaken) await this.bringFolderAlong();
+    if ((await this.isFollowed()) && (await this.#hasListEdits())) {
+      await this.take();
+      await this.untilGitIsFree();
+      if (await this.isFollowed())
+        await this.#repository.commit({ message: LIST_UPDATE, only: LIST_FILES, secrets: this.secrets });
+    }
+    const tip = this.#isTaken ? await this.#branch.tip() : (await this.#repository.head()).commit;
+    if (tip) return tip;
+    throw new Halt(
+      'blocked',
+      `The run's branch, ${this.#active.run.branch}, is gone. Make it again, and resume.`,
+    );
+  }
+
+  contains(commit: string): Promise<boolean> {
+    return this.#branch.contains(commit);
+  }
+
+  /** False if the branch is no longer at `from`, or the user has edited the list since. */
+  async advance(from: string, to: string): Promise<boolean> {
+    const { run } = this.#active;
+    await this.untilGitIsFree();
+    if ((await this.tip()) !== from) return false;
+    return this.#user.proof.trustFiles(() =>
+      this.#branch.advance(from, to, run.baseBranch, (waiting) => {
+        run.waiting = waiting;
+        this.#active.save();
+      }),
+    );
+  }
+
+  /** A folder that waits follows the branch once the user's changes are out of its way. */
+  async bringFolderAlong(): Promise<void> {
+    const { run } = this.#active;
+    const { waiting } = run;
+    if (!waiting) return;
+    run.waiting = await this.#user.proof.trustFiles(() => this.#branch.catchUp(waiting));
+    this.#active.save();
+  }
+
+  /** Why the user's folder lacks what has landed, if it does. */
+  async describeFolder(): Promise<string | undefined> {
+    const { branch, waiting } = this.#active.run;
+    if (await this.isFollowed()) return undefined;
+    const where = `The work is on the branch ${branch}, and not in your folder`;
+    return waiting
+      ? `${where}, where changes of yours are in the way (${waiting.cause}). Commit them and merge that branch, or stash them and switch to it.`
+      : `${where}, which you have switched to another.`;
+  }
+
+  get #branch(): Branch {
+    return new Branch(this.#active.run.branch ?? '', this.#user.root, this.#repository);
+  }
+
+  async #hasListEdits(): Promise<boolean> {
+    const own = new Set(LIST_FILES);
+    const edited = (await readStatus(safeGit(this.#user.root), 'all')).some((entry) =>
+      isAmong(entry.path, own),
+    );
+    try {
+      if (edited) this.#user.proof.features.entries();
+      return edited;
+    } catch (error) {
+      // The user may be halfway through an edit.
+      if (error instanceof SetupError) return false;
+      throw error;
+    }
+  }
+
+  async untilGitIsFree(): Promise<void> {
+    const endMs = Date.now() + BUSY_LIMIT_MS;
+    while (await this.#branch.isBusy()) {
+      if (Date.now() > endMs)
+        throw new Halt(
+          'blocked',
+          'Git is busy in your folder: finish or abort the merge or rebase, or remove a stale .git/index.lock.',
+        );
+      await sleep(BUSY_POLL_MS, undefined, { signal: this.#active.signal });
+    }
+  }
+}

@@ -1,0 +1,209 @@
+// A run's record. It is saved at every step, so that a new process can go on from wherever the last one ended.
+import fs from 'node:fs';
+import path from 'node:path';
+import { writeFileSync } from 'atomically';
+import { z } from 'zod';
+import { FEATURE_STATUSES } from '#shared/features';
+import {
+  endingSchema,
+  runRequestSchema,
+  type RunView,
+  sessionRecordSchema,
+  totalCost,
+} from '#shared/long-run';
+import { tryLock } from '../memory/process-lock';
+import { readJsonFile, writeJsonFile } from '../storage/json-file';
+import { Emitter } from '../support/emitter';
+
+const judgementSchema = sessionRecordSchema.pick({ result: true, cause: true, endedAt: true }).extend({
+  /** Keys of the features that lose an attempt. */
+  failed: z.array(z.string()),
+});
+export type Judgement = z.infer<typeof judgementSchema>;
+
+const openSessionSchema = sessionRecordSchema
+  .pick({
+    id: true,
+    number: true,
+    kind: true,
+    title: true,
+    startedAt: true,
+    costUsd: true,
+    caught: true,
+    suspects: true,
+    declined: true,
+    sideBranch: true,
+    takenBack: true,
+    keptIn: true,
+  })
+  .extend({
+    /** The features to prove, by key, with the attempts that each had lost before. */
+    tasks: z.record(z.string(), z.int()),
+    /** The status of each feature at the opening. Those that were failing are left out. */
+    before: z.record(z.string(), z.enum(FEATURE_STATUSES)),
+    steps: z.int(),
+    /** The run's clock at the opening. */
+    openedAtActiveMs: z.number().optional(),
+    /** How often the model has been told that its task is unfinished, and that it broke something. */
+    reminders: z.object({ unfinished: z.int(), broken: z.int() }),
+    /** The model's last final reply. */
+    reply: z.string(),
+    /** Changes that no commit could hold, and that were taken out of the work before it was judged. */
+    withdrawn: sessionRecordSchema.shape.leftOut.default([]),
+    /** What was last merged into the work. */
+    merge: z
+      .object({ text: z.string(), conflicts: z.array(z.string()), hasUsersCommits: z.boolean() })
+      .optional(),
+    isRolledBack: z.boolean().optional(),
+  });
+export type OpenSession = z.infer<typeof openSessionSchema>;
+
+/** `cut_short` is for a limit of the whole run. */
+const turnSchema = z.object({ status: z.enum(['done', 'failed', 'cut_short']), text: z.string() });
+export type TurnEnd = z.infer<typeof turnSchema>;
+
+const stageSchema = z.discriminatedUnion('state', [
+  z.object({ state: z.literal('idle') }),
+  z.object({ state: z.literal('building'), session: openSessionSchema }),
+  z.object({ state: z.literal('checking'), session: openSessionSchema, turn: turnSchema }),
+  z.object({
+    state: z.literal('landing'),
+    session: openSessionSchema,
+    turn: turnSchema,
+    judgement: judgementSchema,
+  }),
+]);
+export type Stage = z.infer<typeof stageSchema>;
+
+const workSchema = z.object({
+  /** The repository's record of the user's own uncommitted changes. */
+  earlier: z.string(),
+  /** The commit that the work rests on. */
+  good: z.string().optional(),
+  /** In place, the checkpoint of the files as Relevo left them when it paused. */
+  leftAt: z.string().optional(),
+  /** The commit that is being merged in. */
+  mergingTo: z.string().optional(),
+  /** The commit that is about to land. */
+  draft: z.object({ commit: z.string(), leftOut: sessionRecordSchema.shape.leftOut }).optional(),
+});
+
+const laneSchema = z.object({
+  id: z.int(),
+  inPlace: z.boolean(),
+  stage: stageSchema,
+  /** What the lane's uncommitted files rest on. */
+  work: workSchema.optional(),
+});
+export type LaneRecord = z.infer<typeof laneSchema>;
+
+const commonFields = {
+  ...runRequestSchema.shape,
+  startedAt: z.number(),
+  activeMs: z.number(),
+  passingAtStart: z.int(),
+  needsInitializer: z.boolean(),
+  branch: z.string().optional(),
+  /** Where the run stood when its limits were set. */
+  limitsSetAt: z.object({ costUsd: z.number(), activeMs: z.number(), sessions: z.int() }),
+  sessions: z.array(sessionRecordSchema),
+  ending: endingSchema.optional(),
+};
+
+const runSchema = z.object({
+  version: z.literal(2),
+  ...commonFields,
+  lanes: z.array(laneSchema),
+  /** The branch that the run's own began from. */
+  baseBranch: z.string().optional(),
+  /** Set while changes of the user's keep their folder from following the branch. */
+  waiting: z
+    .object({ branch: z.string(), commit: z.string(), isTemporary: z.boolean(), cause: z.string() })
+    .optional(),
+  /** The count at the head of the branch, which the user's folder may not show. */
+  features: z.object({ passing: z.int(), total: z.int() }).optional(),
+  notices: z.array(z.string()),
+});
+export type Run = z.infer<typeof runSchema>;
+
+/** A run of version 1 worked in place, so its open session goes on there. */
+const version1Schema = z
+  .object({
+    version: z.literal(1),
+    ...commonFields,
+    open: openSessionSchema
+      .extend({ turn: turnSchema.optional(), judgement: judgementSchema.optional() })
+      .optional(),
+    work: workSchema.optional(),
+  })
+  .transform(({ open, work, ...rest }): Run => {
+    const { turn, judgement } = open ?? {};
+    const session = open && { ...openSessionSchema.parse(open), isRolledBack: open.sideBranch !== undefined };
+    const state = !session ? 'idle' : !turn ? 'building' : judgement ? 'landing' : 'checking';
+    const lanes =
+      session || work
+        ? [{ id: 1, inPlace: true, stage: stageSchema.parse({ state, session, turn, judgement }), work }]
+        : [];
+    return { ...rest, version: 2, lanes, notices: [] };
+  });
+
+export function openSessionsOf({ lanes }: Pick<Run, 'lanes'>): OpenSession[] {
+  return lanes.flatMap(({ stage }) => (stage.state === 'idle' ? [] : stage.session));
+}
+
+export function nextSessionNumber(run: Run): number {
+  return Math.max(0, ...[...run.sessions, ...openSessionsOf(run)].map(({ number }) => number)) + 1;
+}
+
+export function spentBy(run: Run): number {
+  return totalCost([...run.sessions, ...openSessionsOf(run)]);
+}
+
+export function usedOfLimits(run: Run): RunView['used'] {
+  const { costUsd, activeMs, sessions } = run.limitsSetAt;
+  return {
+    costUsd: spentBy(run) - costUsd,
+    activeMs: run.activeMs - activeMs,
+    sessions: run.sessions.length - sessions,
+  };
+}
+
+export class RunStore {
+  readonly changed = new Emitter();
+  readonly file: string;
+  readonly #noteFile: string;
+
+  constructor(projectFolder: string) {
+    this.file = path.join(projectFolder, 'run', 'run.json');
+    this.#noteFile = path.join(projectFolder, 'run', 'note.txt');
+  }
+
+  load(): Run | undefined {
+    return readJsonFile(this.file, z.discriminatedUnion('version', [runSchema, version1Schema]));
+  }
+
+  /** Only for the holder of the lock. */
+  save(run: Run): void {
+    writeJsonFile(this.file, run);
+    this.changed.emit();
+  }
+
+  /** Where a session's files go that are in no commit. */
+  keptFolder({ startedAt }: Run, sessionNumber: number): string {
+    return path.join(path.dirname(this.file), 'kept', String(startedAt), `session-${sessionNumber}`);
+  }
+
+  tryLock(): Disposable | undefined {
+    return tryLock(`${this.file}.lock`);
+  }
+
+  /** It has a file of its own, so that the window can leave one for a run that a terminal drives. */
+  get note(): string {
+    return fs.existsSync(this.#noteFile) ? fs.readFileSync(this.#noteFile, 'utf8') : '';
+  }
+
+  set note(text: string) {
+    writeFileSync(this.#noteFile, text.trim());
+    this.changed.emit();
+  }
+}

@@ -1,0 +1,299 @@
+import { errorMessage } from '#shared/error-message';
+import { formatCount } from '#shared/format';
+import type { Ending, SessionRecord } from '#shared/long-run';
+import { summarizeSuite } from '#shared/suite';
+import type { Checkout } from '../checkout/checkout';
+import { SetupError } from '../support/setup-error';
+import { Repository } from '../workspace/repository/repository';
+import { obstacleToCopying } from '../workspace/repository/worktree';
+import { assign, type Assignment, INITIALIZER } from './assignment';
+import { Halt } from './halt';
+import { InPlace } from './in-place';
+import { InWorktree } from './in-worktree';
+import type { Inspection } from './inspection';
+import { Lane } from './lane';
+import { sessionLimit } from './limits';
+import { MergeQueue } from './merge-queue';
+import type { ActiveRun, RunProject } from './parts';
+import { RunBranch } from './run-branch';
+import { type LaneRecord, openSessionsOf } from './run-store';
+
+export const NEEDS_PERMISSION =
+  'A long run edits files and runs commands with nobody there to approve them. It needs the auto mode, or rules that allow both.';
+export const FOLDER_IS_BUSY = 'The agent is working in this folder. Stop it before a run works in place.';
+
+/** Relevo itself runs the start script, which the agent writes, so that must be within what the user allows. */
+export async function mayWorkAlone({ permissions }: Pick<RunProject, 'permissions'>): Promise<boolean> {
+  const mayEdit = await permissions.wouldAllow('write_file', [{ kind: 'edit', path: 'init.sh' }]);
+  return mayEdit && permissions.wouldAllow('run_command', [{ kind: 'command', command: 'bash init.sh' }]);
+}
+
+function endingOfList({ proof }: Checkout): Ending {
+  const { passing, total, parked } = proof.features.counts();
+  const { length: proposed } = proof.waiting().proposed;
+  const proposals =
+    proposed > 0
+      ? ` The agent proposes ${formatCount(proposed, 'more feature')}, for you to accept or decline.`
+      : '';
+  const latest = proof.suite.state?.latest;
+  const tests = latest?.failure
+    ? ` ${summarizeSuite(latest)} No session of this run is known to have caused that.`
+    : '';
+  if (total === 0) return { kind: 'blocked', text: 'The feature list is empty. Start a run with a goal.' };
+  if (passing === total)
+    return {
+      kind: 'done',
+      text: `${total === 1 ? 'The one feature is' : `All ${total} features are`} proven.${tests}${proposals}`,
+    };
+  const waiting = total - passing - parked;
+  const needy = waiting > 0 ? ` ${formatCount(waiting, 'more feature')} cannot be built before those.` : '';
+  return {
+    kind: 'parked',
+    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${needy}${tests}${proposals}`,
+  };
+}
+
+function endingFor(error: unknown): Ending {
+  if (error instanceof Halt) return error.ending;
+  return { kind: error instanceof SetupError ? 'blocked' : 'failed', text: errorMessage(error) };
+}
+
+/** Gives each free lane the next piece of work, until there is none or a limit is reached. */
+export class Scheduler {
+  lanes: Lane[] = [];
+  readonly #active: ActiveRun;
+  readonly #project: RunProject;
+  readonly #repository: Repository;
+  readonly #branch: RunBranch;
+  readonly #queue: MergeQueue;
+  readonly #working = new Map<Lane, Promise<void>>();
+  #inPlace = false;
+  #capacity = 1;
+  #hasLooked = false;
+  #hasLanded = false;
+  /** A note is for one session, which has not heard it until its first turn begins. */
+  #givenNote?: string;
+
+  constructor(active: ActiveRun, project: RunProject, onClosed: (record: SessionRecord) => void) {
+    const { checkouts } = project;
+    this.#active = active;
+    this.#project = project;
+    this.#repository = new Repository(project);
+    this.#branch = new RunBranch(active, checkouts.user, this.#repository);
+    this.#queue = new MergeQueue({
+      active,
+      checkouts,
+      branch: this.#branch,
+      onClosed: (record) => {
+        this.#hasLanded ||= record.commit !== undefined;
+        onClosed(record);
+      },
+    });
+  }
+
+  /** Never throws. An open session stays in its lane, and goes on at the resume. */
+  async drive(): Promise<Ending> {
+    const { signal } = this.#active;
+    const ending = await this.#schedule().catch((error: unknown) => {
+      this.#stopFor(error);
+      return endingFor(signal.reason);
+    });
+    await Promise.all(this.#working.values());
+    try {
+      for (const lane of this.lanes) await lane.folder.leave();
+      this.#active.run.lanes = this.#active.run.lanes.filter(
+        ({ stage, work }) => stage.state !== 'idle' || work,
+      );
+      return { ...ending, text: [ending.text, await this.#lookAtUsersFolder()].filter(Boolean).join(' ') };
+    } catch (error) {
+      return endingFor(error);
+    }
+  }
+
+  /** Whatever stops one lane stops them all, and the first cause is the run's. */
+  #stopFor(error: unknown): void {
+    const { kind, text } = endingFor(error);
+    this.#active.halt(new Halt(kind, text));
+  }
+
+  async #schedule(): Promise<Ending> {
+    const { run, signal } = this.#active;
+    await this.#prepare();
+    for (;;) {
+      signal.throwIfAborted();
+      const closed = run.sessions.length;
+      const ending =
+        this.#working.size < this.#capacity
+          ? await this.#queue.whileStill(() => this.#openNext())
+          : undefined;
+      if (run.sessions.length > closed || (!ending && this.#working.size < this.#capacity)) continue;
+      if (this.#working.size > 0) await Promise.race(this.#working.values());
+      else if (ending) return ending;
+    }
+  }
+
+  async #prepare(): Promise<void> {
+    const { run } = this.#active;
+    const { root, host, checkouts } = this.#project;
+    await this.#branch.prepare();
+    this.#capacity = run.laneCount;
+    const obstacle = run.inPlace ? undefined : await obstacleToCopying(root, host.dataFolder);
+    if (run.inPlace || obstacle) this.#workInPlace(obstacle);
+    // It may hold a port that the lanes' copies of the app need.
+    else await checkouts.user.proof.stopApp();
+    const nested = await this.#repository.nested(root);
+    if (nested.length > 0)
+      this.#active.notify(
+        `The run cannot commit work in ${nested.join(', ')}, since each is a repository of its own.`,
+      );
+
+    this.lanes = run.lanes.map((record) => this.#laneFor(record));
+    for (const lane of this.lanes.filter(({ record }) => record.stage.state !== 'idle' || record.inPlace))
+      await lane.resume();
+    for (const lane of this.lanes) if (lane.record.stage.state !== 'idle') this.#start(lane);
+  }
+
+  #workInPlace(cause: string | undefined): void {
+    if (this.#project.sessions.isBusy) throw new Halt('blocked', FOLDER_IS_BUSY);
+    this.#inPlace = true;
+    this.#capacity = 1;
+    if (cause) this.#active.notify(`The run works in your folder, one session at a time, because ${cause}.`);
+  }
+
+  #laneFor(record: LaneRecord): Lane {
+    const [active, branch, { checkouts, sessions }] = [this.#active, this.#branch, this.#project];
+    const folder = record.inPlace
+      ? new InPlace({
+          active,
+          lane: record,
+          checkout: checkouts.user,
+          repository: this.#repository,
+          branch,
+          sessions,
+        })
+      : new InWorktree(active, record, checkouts, branch);
+    return new Lane(active, this.#project, record, folder);
+  }
+
+  /** One that holds an initializer's unfinished work comes first, wherever it is. */
+  #freeLane(): Lane {
+    const { run } = this.#active;
+    const idle = this.lanes.filter((lane) => !this.#working.has(lane));
+    const free =
+      idle.find(({ record }) => run.needsInitializer && record.work) ??
+      idle.find(({ record }) => record.inPlace === this.#inPlace);
+    if (free) return free;
+    let id = 1;
+    while (run.lanes.some((lane) => lane.id === id)) id++;
+    const lane = this.#laneFor({ id, inPlace: this.#inPlace, stage: { state: 'idle' } });
+    run.lanes.push(lane.record);
+    this.lanes.push(lane);
+    // A crash must not leave a checkout that no record names.
+    this.#active.save();
+    return lane;
+  }
+
+  #start(lane: Lane): void {
+    const finish = async (): Promise<void> => {
+      while (lane.record.stage.state !== 'idle') {
+        await lane.work();
+        await this.#queue.land(lane);
+      }
+    };
+    const done = finish().catch((error: unknown) => this.#stopFor(error));
+    this.#working.set(
+      lane,
+      done.finally(() => this.#working.delete(lane)),
+    );
+  }
+
+  /** Gives the reason if no session can open now. */
+  async #openNext(): Promise<Ending | undefined> {
+    const { run, store, signal } = this.#active;
+    signal.throwIfAborted();
+    const open = openSessionsOf(run);
+    // Whatever comes next would rest on that session's work.
+    const isExclusive = run.lanes.some(
+      ({ inPlace, stage }) =>
+        stage.state !== 'idle' && (inPlace || Object.keys(stage.session.tasks).length === 0),
+    );
+    const limit = sessionLimit(run);
+    if (isExclusive || (limit && open.length > 0)) return { kind: 'limit', text: limit ?? '' };
+    if (this.#hasLanded && run.reviewsList && run.sessions.at(-1)?.result === 'planned')
+      return { kind: 'review', text: 'Read it through, change what you like, and then start building.' };
+    if (!(await mayWorkAlone(this.#project))) throw new Halt('blocked', NEEDS_PERMISSION);
+
+    const lane = this.#freeLane();
+    if (!run.needsInitializer) lane.folder.end();
+    lane.show({ text: 'Preparing a checkout' });
+    await lane.folder.begin();
+    const { checkout } = lane.folder;
+    await lane.inspector.demandSuiteAllowed(checkout);
+    const inspection = run.needsInitializer ? undefined : await lane.inspector.inspect(checkout);
+    if (inspection && !(await this.#mayUse(lane, inspection))) {
+      await lane.folder.leave();
+      lane.show(undefined);
+      return undefined;
+    }
+    if (inspection) await this.#queue.publish(checkout);
+    const assignment = this.#assign(checkout, inspection);
+    if (!assignment || limit) {
+      lane.show(undefined);
+      return assignment && limit ? { kind: 'limit', text: limit } : endingOfList(checkout);
+    }
+    const note = store.note === this.#givenNote ? '' : store.note;
+    this.#givenNote = store.note;
+    await lane.open(assignment, inspection, note);
+    this.#start(lane);
+    return undefined;
+  }
+
+  #assign({ proof }: Checkout, inspection: Inspection | undefined): Assignment | undefined {
+    if (!inspection) return INITIALIZER;
+    const open = openSessionsOf(this.#active.run);
+    if (inspection.fault && open.length > 0) return undefined;
+    const taken = new Set(open.flatMap(({ tasks }) => Object.keys(tasks)));
+    return assign(proof.features.entries(), {
+      appRuns: !inspection.fault,
+      perSession: this.#project.settings.featuresPerSession,
+      taken,
+    });
+  }
+
+  /** Finds out at the first look whether the app runs from a copy, and whether it can run twice. */
+  async #mayUse(lane: Lane, { fault, failures }: Inspection): Promise<boolean> {
+    if (this.#hasLooked || lane.record.inPlace) return true;
+    this.#hasLooked = true;
+    const { proof } = lane.folder.checkout;
+    if (this.#capacity > 1 && !fault && !(await proof.appCanRunTwice())) {
+      this.#capacity = 1;
+      this.#active.notify(
+        'The run uses one lane, because the app has fixed ports or `services`, and so cannot run twice. Have it listen on $PORT.',
+      );
+    }
+    if ((!fault && failures.length === 0) || this.#working.size > 0 || !(await this.#branch.isFollowed()))
+      return true;
+    await proof.stopApp();
+    const keys = failures.flatMap(({ features }) => features.map(({ key }) => key));
+    if (!(await lane.inspector.worksIn(this.#project.checkouts.user, keys))) return true;
+    this.#workInPlace(
+      `the app works there and not in a copy: ${fault ?? failures[0]?.failure.message}`.replace(/\.$/, ''),
+    );
+    return false;
+  }
+
+  /** A lane has installed its own dependencies, so the user's folder may lack some. */
+  async #lookAtUsersFolder(): Promise<string | undefined> {
+    const { signal } = this.#active;
+    if (!this.#hasLanded || this.#inPlace) return undefined;
+    await this.#branch.bringFolderAlong();
+    const elsewhere = await this.#branch.describeFolder();
+    if (elsewhere || signal.aborted) return elsewhere;
+    const cause = await this.#project.checkouts.user.proof
+      .startApp(signal)
+      .then(() => undefined, errorMessage);
+    return cause && !signal.aborted
+      ? `The app ran in the run's checkout, but not in your folder. Install its dependencies there (\`npm install\` or the like), and run \`relevo verify\`. ${cause}`
+      : undefined;
+  }
+}

@@ -1,0 +1,154 @@
+// How a session's work stands when the model has ended its turn, and what follows from that.
+import { isPassing } from '#shared/features';
+import type { SuiteFinding } from '#shared/suite';
+import { describeGroups, type FailureGroup } from '../checks/failure-groups';
+import type { FeatureEntry } from '../features/entries';
+import { nameOf, shortened } from './assignment';
+import { failuresAmong, type Inspection } from './inspection';
+import { paragraphs } from './opening';
+import broken from './prompts/broken.md?raw';
+import type { Judgement, OpenSession, TurnEnd } from './run-store';
+
+const REMINDERS = 2;
+const CAUSE_CHARACTERS = 400;
+const REPLY_AGAIN =
+  'Then give your final reply again, in full, since only the last one becomes the progress entry.';
+
+export interface Standing {
+  /** Files in which the work conflicts with what has landed meanwhile. */
+  conflicts: string[];
+  /** Why the app does not run. */
+  fault?: string;
+  /** Features that passed at the opening and fail now. */
+  regressions: FailureGroup[];
+  /** How the work has made the project's own tests fail. */
+  brokenSuite?: string;
+  /** The session's features that are neither proven nor parked. */
+  unproven: FeatureEntry[];
+  /** Failures among those, from the replay, but for the ones that a regression shares. */
+  unfixed: FailureGroup[];
+  /** Whether any of the session's features is proven. */
+  provedAny: boolean;
+  lacksList: boolean;
+  /** The user has removed every feature that the session was given. */
+  isUnwanted: boolean;
+}
+
+/** A proven check that could not be replayed may be failing already, which must not be held against the session. */
+export function statusesAt(entries: FeatureEntry[], inspection?: Inspection): OpenSession['before'] {
+  const isInDoubt = (key: string): boolean =>
+    Boolean(inspection?.fault) || Boolean(inspection?.unreplayed.has(key));
+  const known = entries.filter(({ status }) => status !== 'failing');
+  return Object.fromEntries(
+    known.map(({ key, status }) => [key, isPassing(status) && isInDoubt(key) ? 'regressed' : status]),
+  );
+}
+
+/** Whether a proof of this feature would be the session's own. */
+export function isNewTo(open: OpenSession, key: string): boolean {
+  return !passedBefore(open, key) && open.before[key] !== 'regressed';
+}
+
+export function passedBefore({ before }: OpenSession, key: string): boolean {
+  return isPassing(before[key] ?? 'failing');
+}
+
+export function standingOf(
+  open: OpenSession,
+  entries: FeatureEntry[],
+  inspection: Inspection,
+  suite: SuiteFinding | undefined,
+): Standing {
+  const tasks = entries.filter(({ key }) => key in open.tasks);
+  const regressions = failuresAmong(inspection, (key) => passedBefore(open, key));
+  const isTold = ({ failure }: FailureGroup): boolean => regressions.some((told) => told.failure === failure);
+  return {
+    conflicts: open.merge?.conflicts ?? [],
+    isUnwanted: tasks.length === 0 && Object.keys(open.tasks).length > 0,
+    fault: inspection.fault,
+    regressions,
+    brokenSuite: suite?.status === 'broken' ? suite.text : undefined,
+    unproven: tasks.filter(({ status }) => !isPassing(status) && status !== 'parked'),
+    unfixed: failuresAmong(inspection, (key) => key in open.tasks).filter((group) => !isTold(group)),
+    provedAny: tasks.some(({ status }) => isPassing(status)),
+    lacksList: open.kind === 'initializer' && entries.length === 0,
+  };
+}
+
+function describeBreakage({ conflicts, fault, regressions, brokenSuite }: Standing): string | undefined {
+  if (conflicts.length > 0)
+    return `The two conflict in ${conflicts.join(', ')}. Resolve each so that both changes work, and leave no conflict markers.`;
+  if (fault || regressions.length === 0) return fault ?? brokenSuite;
+  return `These features passed before this session, and fail now:\n\n${describeGroups(regressions)}`;
+}
+
+function describeUnfinished({ unproven, unfixed, lacksList }: Standing): string | undefined {
+  if (lacksList)
+    return 'The feature list is empty, and no work can start without one. Write it with add_features.';
+  if (unproven.length === 0) return undefined;
+  return paragraphs(
+    'Not proven yet, since only a passing verify_feature counts:',
+    unfixed.length < unproven.length &&
+      unproven.map(({ number, description }) => `- ${number}. ${description}`).join('\n'),
+    describeGroups(unfixed),
+    'Go on until it passes. If it needs a person, use park_feature.',
+  );
+}
+
+/** What to tell the model, if it is to go on. Counts the reminder in `open`. */
+export function takeReminder(open: OpenSession, standing: Standing, notice?: string): string | undefined {
+  if (standing.isUnwanted) return undefined;
+  const { reminders, merge } = open;
+  const breakage = reminders.broken < REMINDERS && describeBreakage(standing);
+  const unfinished = reminders.unfinished < REMINDERS && describeUnfinished(standing);
+  if (!breakage && !unfinished) return undefined;
+  if (breakage) reminders.broken += 1;
+  if (unfinished) reminders.unfinished += 1;
+  const advice = open.kind === 'initializer' ? 'Fix this, and confirm it with configure_app.' : broken.trim();
+  const merged =
+    merge && `Other work has landed since you began, and is now merged into your files:\n${merge.text}`;
+  return paragraphs(
+    'The session cannot close yet.',
+    notice,
+    merged,
+    breakage,
+    breakage && advice,
+    unfinished,
+    REPLY_AGAIN,
+  );
+}
+
+function causeOf({ reply }: OpenSession, turn: TurnEnd, standing: Standing): string {
+  const { conflicts, fault, regressions, brokenSuite, lacksList, isUnwanted } = standing;
+  if (isUnwanted) return 'The feature was removed from the list while it was being built.';
+  if (conflicts.length > 0) return `It conflicts with other work in ${conflicts.join(', ')}.`;
+  if (fault) return fault;
+  if (regressions.length > 0) return `It broke: ${nameOf(regressions.flatMap(({ features }) => features))}`;
+  if (brokenSuite) return brokenSuite;
+  if (turn.status !== 'done') return turn.text;
+  return lacksList ? 'The model wrote no feature list.' : `No check passed. The model's last word: ${reply}`;
+}
+
+function resultOf(open: OpenSession, turn: TurnEnd, standing: Standing): Judgement['result'] {
+  const isBroken = describeBreakage(standing) !== undefined;
+  const isWhole = turn.status === 'done';
+  if (open.kind === 'initializer') return isWhole && !isBroken && !standing.lacksList ? 'planned' : 'failed';
+  if (isBroken || standing.isUnwanted) return 'set_aside';
+  if (standing.unproven.length > 0 && !standing.provedAny)
+    return turn.status === 'cut_short' ? 'cut_short' : 'failed';
+  if (open.kind === 'mending') return 'mended';
+  return standing.provedAny ? 'proven' : 'parked';
+}
+
+export function judge(open: OpenSession, turn: TurnEnd, standing: Standing): Judgement {
+  const result = resultOf(open, turn, standing);
+  const failed = result === 'set_aside' ? Object.keys(open.tasks) : standing.unproven.map(({ key }) => key);
+  const hasCause = failed.length > 0 || result === 'set_aside' || result === 'failed';
+  return {
+    result,
+    endedAt: Date.now(),
+    cause: hasCause ? shortened(causeOf(open, turn, standing), CAUSE_CHARACTERS) : undefined,
+    // A limit of the whole run is no fault of the feature's.
+    failed: turn.status === 'cut_short' ? [] : failed,
+  };
+}

@@ -1,0 +1,54 @@
+// What a session's commit and its entry in the notes say.
+import { countFeatures, isPassing } from '#shared/features';
+import { formatCount } from '#shared/format';
+import { SESSION_RESULTS } from '#shared/long-run';
+import type { FeatureEntry } from '../features/entries';
+import { nameOf, shortened } from './assignment';
+import { paragraphs } from './opening';
+import type { Judgement, OpenSession } from './run-store';
+import { isNewTo } from './standing';
+
+const SUBJECT_CHARACTERS = 72;
+
+function subjectOf(open: OpenSession, { result }: Judgement, gained: FeatureEntry[], total: number): string {
+  if (result === 'planned') return `Plan ${formatCount(total, 'feature')} and set up the app`;
+  if (result === 'set_aside') return `Note the attempt that was set aside: ${open.title}`;
+  if (open.kind === 'mending') return open.title;
+  if (gained.length === 0) return `Work towards: ${open.title}`;
+  return open.kind === 'claims'
+    ? `Add checks for ${formatCount(gained.length, 'claimed feature')}`
+    : nameOf(gained);
+}
+
+function summaryOf(
+  open: OpenSession,
+  { result, cause }: Judgement,
+  entries: FeatureEntry[],
+  gained: FeatureEntry[],
+): string {
+  const { passing, total } = countFeatures(entries);
+  const parked = entries.filter(({ key, status }) => status === 'parked' && key in open.tasks);
+  return [
+    `Result: ${SESSION_RESULTS[result].toLowerCase()}. ${passing} of ${total} features are proven.`,
+    ...gained.map(({ description }) => `Proven: ${description}`),
+    ...parked.map(({ description, record }) => `Parked: ${description} (${record.parked})`),
+    cause && `Cause: ${cause}`,
+    open.sideBranch && `None of the work below is in the files. It is on the branch ${open.sideBranch}.`,
+    open.takenBack && `Taken back: ${open.takenBack.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function describeWork(
+  open: OpenSession,
+  judgement: Judgement,
+  entries: FeatureEntry[],
+): { subject: string; body: string } {
+  const isOwn = ({ key, status }: FeatureEntry): boolean => isPassing(status) && isNewTo(open, key);
+  const gained = judgement.result === 'set_aside' ? [] : entries.filter(isOwn);
+  return {
+    subject: shortened(subjectOf(open, judgement, gained, entries.length), SUBJECT_CHARACTERS),
+    body: paragraphs(summaryOf(open, judgement, entries, gained), open.reply),
+  };
+}

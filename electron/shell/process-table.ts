@@ -1,1 +1,0 @@
-export { systemProcesses } from './portable/process-table';
