@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expectAccessible } from './support/accessibility';
+import { viewOf } from './support/browser';
 import { conversationOf } from './support/conversation';
 import { ADDS, appFiles, COUNTER, passesIn } from './support/features';
 import { newText } from './support/model';
@@ -119,12 +120,16 @@ test('the sample needs no key, says that it is a recording, and catches a regres
   model,
 }) => {
   const env = { ANTHROPIC_API_KEY: undefined, TMPDIR: relevo.env.HOME };
-  const { page, invoke } = await relevo.window(undefined, { env });
+  const { app, page, invoke } = await relevo.window(undefined, { env });
   await photograph(page, 'welcome');
   await invoke('app.updateSettings', { changes: { browserPaceMs: 0 } });
   await page.getByRole('button', { name: 'Watch a sample run' }).click();
   const conversation = conversationOf(page);
   await expect(conversation.pane).toContainText('replies are a recording');
+  const lane = page.getByRole('navigation', { name: 'Checkouts' }).getByRole('button', { name: 'Lane 1' });
+  await expect(lane).toHaveAttribute('aria-current', 'true', { timeout: 30_000 });
+  await expect.poll(viewOf(app).isShown, { timeout: 60_000, intervals: [50] }).toBe(true);
+  await photograph(page, 'sample-running');
   await expect(conversation.pane).toContainText('All 3 features are proven.', { timeout: 100_000 });
   await photograph(page, 'sample');
   await conversation.button('Report').click();

@@ -111,10 +111,14 @@ export interface RunActivity {
   progress?: { done: number; total: number };
 }
 
+export const LANE_STATES = { idle: 'Idle', building: 'Building', checking: 'Checking', landing: 'Landing' };
+
 export interface LaneView {
   id: number;
   inPlace: boolean;
-  state: 'idle' | 'building' | 'checking' | 'landing';
+  /** The id of the checkout that it works in. */
+  checkout: string;
+  state: keyof typeof LANE_STATES;
   session?: { id: string; number: number; title: string; costUsd: number };
   activity?: RunActivity;
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import type { Settings } from '#shared/settings';
 import { ProjectBrowser } from '../browser/project-browser';
 import { Shell } from '../shell/shell';
@@ -30,8 +31,6 @@ export interface Copy {
   /** Folders whose files could reach no commit, by their path from the root. */
   readOnly: string[];
 }
-
-export const USER_CHECKOUT = 'user';
 
 /** One folder and all that runs in it: its files, checkpoints, processes, browser, app and checks. */
 export class Checkout implements AsyncDisposable {

@@ -39,6 +39,11 @@ export class Checkouts implements AsyncDisposable {
     return this.#bySession.get(sessionId) ?? this.user;
   }
 
+  /** The sessions that were given this checkout, in the order in which they came. */
+  sessionsIn(checkout: Checkout): string[] {
+    return [...this.#bySession].flatMap(([sessionId, own]) => (own === checkout ? sessionId : []));
+  }
+
   assign(sessionId: string, checkout: Checkout | undefined): void {
     if (checkout) this.#bySession.set(sessionId, checkout);
     else this.#bySession.delete(sessionId);

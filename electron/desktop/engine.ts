@@ -7,6 +7,7 @@ import { Project } from '../project/project';
 import type { Area, Desk } from './area';
 import { browserArea } from './areas/browser';
 import { changesArea } from './areas/changes';
+import { checkoutsArea } from './areas/checkouts';
 import { doctorArea } from './areas/doctor';
 import { existingAppArea } from './areas/existing-app';
 import { exportArea } from './areas/export';
@@ -32,6 +33,7 @@ export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
   const handlers = {
     ...attached(sessionArea(desk)),
     ...attached(permissionsArea(desk)),
+    ...attached(checkoutsArea(desk)),
     ...attached(terminalArea(desk)),
     ...attached(browserArea(desk)),
     ...attached(featuresArea(desk)),

@@ -4,6 +4,7 @@ import { locateProject } from '../project/locate';
 import type { Project, ProjectOptions } from '../project/project';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
+import { onNeedsUserChange } from './checkouts';
 
 function statusOf({ permissions, checkouts, isBusy }: Project): ProjectInfo['status'] {
   if (permissions.hasPending || checkouts.all.some(({ browser }) => browser.needsUser)) return 'needs_user';
@@ -65,7 +66,7 @@ export class OpenProjects implements AsyncDisposable {
       const project = owned.use(new Opened(this.#host, location, { ...options, headless: false }));
       for (const { changed } of [project.sessions, project.permissions])
         owned.use(changed.on(() => this.changed.emit()));
-      owned.use(this.#watchBrowser(project));
+      owned.use(onNeedsUserChange(project, () => this.changed.emit()));
       for (const emitter of [project.run.started, project.run.ended])
         owned.use(emitter.on(() => this.changed.emit()));
       this.#open.set(location.id, { project, owned });
@@ -88,15 +89,6 @@ export class OpenProjects implements AsyncDisposable {
     this.#open.delete(id);
     this.show(this.#active === id ? this.all.at(-1)?.id : this.#active);
     await entry?.owned.disposeAsync();
-  }
-
-  /** The browser changes at every step, and seldom in a way that shows in the project's status. */
-  #watchBrowser({ checkout: { browser } }: Project): Disposable {
-    let neededUser = false;
-    return browser.changed.on(() => {
-      if (browser.needsUser !== neededUser) this.changed.emit();
-      neededUser = browser.needsUser;
-    });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -132,6 +132,13 @@ export class Project implements AsyncDisposable {
     return this.sessions.isBusy || this.run.isRunning;
   }
 
+  /** Whether a turn or a run is at work on that checkout's files. */
+  isBusyIn(checkout: Checkout): boolean {
+    if (this.sessions.running.some((id) => this.checkouts.of(id) === checkout)) return true;
+    const lanes = this.run.isRunning ? this.run.view()?.lanes : undefined;
+    return lanes?.some((lane) => lane.checkout === checkout.id) ?? false;
+  }
+
   /** Takes out the API key, and the secrets of the project and of its MCP servers. */
   redact(text: string): string {
     const withoutSecrets = this.checkout.proof.secrets.redactor()(text);

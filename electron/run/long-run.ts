@@ -16,6 +16,7 @@ import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
 import { Halt } from './halt';
+import { checkoutIdOf } from './in-worktree';
 import { budgetOf } from './limits';
 import type { ActiveRun, RunProject } from './parts';
 import { newRun, resumedOrNewRun, resumedRun } from './plan';
@@ -136,11 +137,13 @@ export class LongRun implements AsyncDisposable {
   }
 
   #viewOfLanes({ lanes }: Run): LaneView[] {
-    return lanes.map(({ id, inPlace, stage }) => {
+    return lanes.map((lane) => {
+      const { id, inPlace, stage } = lane;
       const session = stage.state === 'idle' ? undefined : stage.session;
       return {
         id,
         inPlace,
+        checkout: inPlace ? this.#project.checkouts.user.id : checkoutIdOf(lane),
         state: stage.state,
         session: session && {
           id: session.id,

@@ -22,6 +22,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   /** Weak, so that a night of sessions does not stay in memory, while each in use has one object. */
   readonly #loaded = new Map<string, WeakRef<Session>>();
   readonly #running = new Set<Session>();
+  readonly #children = new WeakSet<Session>();
 
   constructor(services: SessionServices) {
     this.#services = services;
@@ -29,6 +30,11 @@ export class Sessions implements Children, Memories, AsyncDisposable {
 
   get isBusy(): boolean {
     return this.#running.size > 0;
+  }
+
+  /** The ids of the sessions that are in a turn. A subagent or a reviewer is part of its parent's turn. */
+  get running(): string[] {
+    return [...this.#running].filter((session) => !this.#children.has(session)).map(({ id }) => id);
   }
 
   list(): SessionSummary[] {
@@ -149,6 +155,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     const kind = this.#services.store.find(id)?.kind;
     const session = new Session(id, services, explores(kind) ? this.#services.roleOf?.(kind) : child);
     this.#loaded.set(id, new WeakRef(session));
+    if (child) this.#children.add(session);
     session.log.events.on((event) => {
       this.events.emit({ session: id, event });
       if (event.type !== 'activity' || this.#running.has(session) === (event.activity.kind !== 'idle'))

@@ -3,8 +3,10 @@ import { Group, Panel, useDefaultLayout } from 'react-resizable-panels';
 import { ConversationPane } from '../conversation/ConversationPane';
 import { AppDialogs } from '../existing-app/AppDialogs';
 import { RunDialogs } from '../run/RunDialogs';
+import { useLoadCheckouts } from '../state/checkouts';
 import { useLayout } from '../state/layout';
 import { Boundary } from './Boundary';
+import { CheckoutBar } from './CheckoutBar';
 import { CollapsiblePanel, Divider } from './panels';
 import { ActionsPanel, BottomPanes, MainPanes } from './panes';
 import { TrustDialog } from './TrustDialog';
@@ -14,6 +16,7 @@ export function ProjectWindow({ project }: { project: string }): ReactNode {
   const { isBottomOpen, isActionsOpen } = useLayout();
   const columns = useDefaultLayout({ id: 'columns' });
   const rows = useDefaultLayout({ id: 'rows' });
+  useLoadCheckouts(project);
   return (
     <Group
       className={styles.columns}
@@ -33,7 +36,10 @@ export function ProjectWindow({ project }: { project: string }): ReactNode {
           onLayoutChanged={rows.onLayoutChanged}
         >
           <Panel id="main" minSize={160}>
-            <MainPanes project={project} />
+            <div className={styles.fill}>
+              <CheckoutBar project={project} />
+              <MainPanes project={project} />
+            </div>
           </Panel>
           <Divider label="Resize the bottom panel" />
           <CollapsiblePanel

@@ -7,6 +7,7 @@ import { ChangesPane } from '../changes/ChangesPane';
 import { ContextPane } from '../context/ContextPane';
 import { FeaturesPane } from '../features/FeaturesPane';
 import { openSettings } from '../state/app';
+import { useShownCheckout } from '../state/checkouts';
 import { showPane, useLayout } from '../state/layout';
 import { TerminalPane } from '../terminal/TerminalPane';
 import { Button, Spacer, TabPanel, Tabs, Toolbar } from '../ui';
@@ -18,9 +19,9 @@ interface PaneProps {
 }
 
 const MAIN_TABS = [
-  { value: 'browser', label: 'Browser', icon: Globe, Pane: BrowserPane },
+  { value: 'browser', label: 'Browser', icon: Globe, Pane: BrowserPane, showsCheckout: true },
   { value: 'features', label: 'Features', icon: ListChecks, Pane: FeaturesPane },
-  { value: 'changes', label: 'Changes', icon: FileDiff, Pane: ChangesPane },
+  { value: 'changes', label: 'Changes', icon: FileDiff, Pane: ChangesPane, showsCheckout: true },
   { value: 'context', label: 'Context', icon: Layers, Pane: ContextPane },
 ] as const;
 
@@ -29,10 +30,17 @@ const BOTTOM_TABS = [
   { value: 'network', label: 'Network', Pane: NetworkPane },
 ] as const;
 
-function panelsOf(tabs: readonly { value: string; Pane: ComponentType<PaneProps> }[], project: string) {
-  return tabs.map(({ value, Pane }) => (
+interface PaneTab {
+  value: string;
+  Pane: ComponentType<PaneProps>;
+  /** It starts afresh for each checkout, so that nothing of one is ever shown as another's. */
+  showsCheckout?: boolean;
+}
+
+function panelsOf(tabs: readonly PaneTab[], project: string, checkout: string) {
+  return tabs.map(({ value, Pane, showsCheckout }) => (
     <TabPanel key={value} value={value}>
-      <Boundary>
+      <Boundary key={showsCheckout ? checkout : undefined}>
         <Pane project={project} />
       </Boundary>
     </TabPanel>
@@ -41,21 +49,23 @@ function panelsOf(tabs: readonly { value: string; Pane: ComponentType<PaneProps>
 
 export function MainPanes({ project }: PaneProps): ReactNode {
   const pane = useLayout((layout) => layout.main);
+  const checkout = useShownCheckout(project).id;
   return (
     <Tabs label="Main panes" tabs={MAIN_TABS} value={pane} onChange={showPane}>
-      {panelsOf(MAIN_TABS, project)}
+      {panelsOf(MAIN_TABS, project, checkout)}
     </Tabs>
   );
 }
 
 export function BottomPanes({ project }: PaneProps): ReactNode {
+  const checkout = useShownCheckout(project).id;
   const logs = BOTTOM_TABS.map((tab) => ({
     ...tab,
     badge: <FaultCount project={project} log={tab.value} />,
   }));
   return (
-    <TerminalPane project={project} neighbours={logs}>
-      {panelsOf(BOTTOM_TABS, project)}
+    <TerminalPane key={checkout} project={project} neighbours={logs}>
+      {panelsOf(BOTTOM_TABS, project, checkout)}
     </TerminalPane>
   );
 }

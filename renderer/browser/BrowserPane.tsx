@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import { RecordButton } from '../recorder/RecordButton';
 import { RecordingBar } from '../recorder/RecordingBar';
+import { useShownCheckout } from '../state/checkouts';
 import { useFollowed } from '../state/followed';
 import { BrowserToolbar } from './BrowserToolbar';
 import { ConditionsBar } from './ConditionsBar';
@@ -10,19 +12,21 @@ import { TabStrip } from './TabStrip';
 import styles from './Browser.module.css';
 
 export function BrowserPane({ project }: { project: string }): ReactNode {
-  const state = useFollowed('browser.state', project);
+  const checkout = useShownCheckout(project).id;
+  const state = useFollowed('browser.state', project, checkout);
   const recorder = useFollowed('recorder.state', project);
   if (!state) return null;
-  const view = { project, state, tab: state.tabs.find(({ id }) => id === state.activeTab) };
+  const canRecord = checkout === USER_CHECKOUT;
+  const view = { project, checkout, state, tab: state.tabs.find(({ id }) => id === state.activeTab) };
   return (
     <div className={styles.pane} data-browser-pane>
       <ConditionsBar {...view} />
       {state.tabs.length > 1 && <TabStrip {...view} />}
       <BrowserToolbar {...view}>
-        <RecordButton project={project} phase={recorder?.phase ?? 'idle'} />
+        {canRecord && <RecordButton project={project} phase={recorder?.phase ?? 'idle'} />}
       </BrowserToolbar>
       <PageSlot {...view} />
-      {recorder && recorder.phase !== 'idle' ? (
+      {canRecord && recorder && recorder.phase !== 'idle' ? (
         <RecordingBar view={view} recorder={recorder} />
       ) : (
         <StatusBar {...view} />

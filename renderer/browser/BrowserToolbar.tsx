@@ -12,9 +12,9 @@ const PICK_SHORTCUT = 'Mod+Shift+E';
 const ADDRESS_SHORTCUT = 'Mod+Shift+L';
 
 export function BrowserToolbar({ children, ...view }: BrowserView & { children: ReactNode }): ReactNode {
-  const { project, state, tab } = view;
+  const { project, checkout, state, tab } = view;
   const go = (where: 'back' | 'forward' | 'reload' | 'stop') => () =>
-    void invoke('browser.go', { project, where });
+    void invoke('browser.go', { project, checkout, where });
   return (
     <fieldset className={styles.controls} disabled={state.replaying} aria-label="Browser controls">
       <Toolbar>
@@ -43,7 +43,7 @@ export function BrowserToolbar({ children, ...view }: BrowserView & { children: 
   );
 }
 
-function AddressBar({ project, tab }: BrowserView): ReactNode {
+function AddressBar({ project, checkout, tab }: BrowserView): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   // What the user is typing outlasts the agent's navigations.
   const [typed, setTyped] = useState<string>();
@@ -53,7 +53,7 @@ function AddressBar({ project, tab }: BrowserView): ReactNode {
   });
 
   async function open(address: string): Promise<void> {
-    await invoke('browser.open', { project, address });
+    await invoke('browser.open', { project, checkout, address });
     setTyped((current) => (current === address ? undefined : current));
   }
 
@@ -77,14 +77,19 @@ function AddressBar({ project, tab }: BrowserView): ReactNode {
   );
 }
 
-function PickButton({ project, state: { picking, dialog, replaying }, tab }: BrowserView): ReactNode {
+function PickButton({
+  project,
+  checkout,
+  state: { picking, dialog, replaying },
+  tab,
+}: BrowserView): ReactNode {
   const canPick = tab !== undefined && !tab.isBlank && !tab.fault && !dialog && !replaying;
 
   async function toggle(): Promise<void> {
-    if (picking) return invoke('browser.cancelPick', { project });
+    if (picking) return invoke('browser.cancelPick', { project, checkout });
     if (!canPick) return;
     showPane('browser');
-    const attachment = await invoke('browser.pick', { project });
+    const attachment = await invoke('browser.pick', { project, checkout });
     if (attachment) attachToMessage(project, attachment);
   }
   useShortcut(PICK_SHORTCUT, () => void toggle());
@@ -95,11 +100,11 @@ function PickButton({ project, state: { picking, dialog, replaying }, tab }: Bro
       if (event.key !== 'Escape') return;
       // Elsewhere in the window this key stops the agent.
       event.stopPropagation();
-      void invoke('browser.cancelPick', { project });
+      void invoke('browser.cancelPick', { project, checkout });
     };
     window.addEventListener('keydown', cancelOnEscape, { capture: true });
     return () => window.removeEventListener('keydown', cancelOnEscape, { capture: true });
-  }, [picking, project]);
+  }, [picking, project, checkout]);
 
   return (
     <IconButton

@@ -7,7 +7,11 @@ import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
 /** Says whose browser this is and what steps have done to it, so that a page which is offline does not pass for broken. */
-export function ConditionsBar({ project, state: { conditions, replaying } }: BrowserView): ReactNode {
+export function ConditionsBar({
+  project,
+  checkout,
+  state: { conditions, replaying },
+}: BrowserView): ReactNode {
   if (!conditions || describeConditions(conditions).length === 0) return null;
   const { user, users } = conditions;
   return (
@@ -22,7 +26,7 @@ export function ConditionsBar({ project, state: { conditions, replaying } }: Bro
               label="Whose browser"
               value={user}
               options={users.map((name) => ({ value: name, label: name }))}
-              onChange={(name) => void invoke('browser.showUser', { project, name })}
+              onChange={(name) => void invoke('browser.showUser', { project, checkout, name })}
             />
           )}
         </>
@@ -34,7 +38,11 @@ export function ConditionsBar({ project, state: { conditions, replaying } }: Bro
       ))}
       <Spacer />
       {!replaying && (
-        <Button size="sm" variant="ghost" onClick={() => void invoke('browser.resetConditions', { project })}>
+        <Button
+          size="sm"
+          variant="ghost"
+          onClick={() => void invoke('browser.resetConditions', { project, checkout })}
+        >
           Back to normal
         </Button>
       )}

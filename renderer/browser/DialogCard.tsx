@@ -23,7 +23,13 @@ function isKeyboardAtPage(): boolean {
 }
 
 /** Blocks the page and nothing else. The agent may answer it first. */
-export function DialogCard({ project, state, tab, dialog }: BrowserView & { dialog: DialogInfo }): ReactNode {
+export function DialogCard({
+  project,
+  checkout,
+  state,
+  tab,
+  dialog,
+}: BrowserView & { dialog: DialogInfo }): ReactNode {
   const { id, kind, message, url, defaultText = '', repeated } = dialog;
   const { verb, accept, refuse } = WORDS[kind];
   const form = useRef<HTMLFormElement>(null);
@@ -44,10 +50,11 @@ export function DialogCard({ project, state, tab, dialog }: BrowserView & { dial
     const reply = kind === 'sign-in' ? `${text}:${password}` : kind === 'prompt' ? text : undefined;
     await invoke('browser.answerDialog', {
       project,
+      checkout,
       id,
       answer: { accept: isAccepted, text: reply, silence },
     });
-    if (state.userHasPage) await invoke('browser.focus', { project });
+    if (state.userHasPage) await invoke('browser.focus', { project, checkout });
   }
 
   return (

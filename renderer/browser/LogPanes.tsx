@@ -10,6 +10,7 @@ import {
   type NetworkEntry,
 } from '#shared/browser';
 import { invoke } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
 import { attachToMessage } from '../state/drafts';
 import { useFollowed } from '../state/followed';
 import { Badge, Button, EmptyState, IconButton, Segmented, Spacer, TextField, Toolbar } from '../ui';
@@ -68,17 +69,21 @@ const NETWORK: LogKind<NetworkEntry> = {
   ),
 };
 
+function useLogs(project: string): BrowserLogs | undefined {
+  return useFollowed('browser.logs', project, useShownCheckout(project).id);
+}
+
 export function ConsolePane({ project }: { project: string }): ReactNode {
-  return <LogPane project={project} kind={CONSOLE} entries={useFollowed('browser.logs', project)?.console} />;
+  return <LogPane project={project} kind={CONSOLE} entries={useLogs(project)?.console} />;
 }
 
 export function NetworkPane({ project }: { project: string }): ReactNode {
-  return <LogPane project={project} kind={NETWORK} entries={useFollowed('browser.logs', project)?.network} />;
+  return <LogPane project={project} kind={NETWORK} entries={useLogs(project)?.network} />;
 }
 
 /** For a log's tab: how many of its entries went wrong. */
 export function FaultCount({ project, log }: { project: string; log: keyof BrowserLogs }): ReactNode {
-  const logs = useFollowed('browser.logs', project);
+  const logs = useLogs(project);
   const faults =
     log === 'console' ? logs?.console.filter(isConsoleFault) : logs?.network.filter(isFailedRequest);
   return faults?.length ? <Badge tone="danger">{faults.length}</Badge> : null;
@@ -92,6 +97,7 @@ interface LogPaneProps<Entry> {
 
 function LogPane<Entry extends { id: number }>({ project, kind, entries }: LogPaneProps<Entry>): ReactNode {
   const { log, title, faults, isFault } = kind;
+  const checkout = useShownCheckout(project).id;
   const [scope, setScope] = useState<'all' | 'faults'>('all');
   const [filter, setFilter] = useState('');
   if (!entries) return null;
@@ -110,7 +116,7 @@ function LogPane<Entry extends { id: number }>({ project, kind, entries }: LogPa
   async function send(some: Entry[]): Promise<void> {
     attachToMessage(
       project,
-      await invoke('browser.quoteLog', { project, log, ids: some.map(({ id }) => id) }),
+      await invoke('browser.quoteLog', { project, checkout, log, ids: some.map(({ id }) => id) }),
     );
   }
   const scopes = [
@@ -142,7 +148,7 @@ function LogPane<Entry extends { id: number }>({ project, kind, entries }: LogPa
           size="sm"
           icon={Ban}
           label={`Clear ${title}`}
-          onClick={() => void invoke('browser.clearLog', { project, log })}
+          onClick={() => void invoke('browser.clearLog', { project, checkout, log })}
         />
       </Toolbar>
       <div className={styles.scroller}>

@@ -1,6 +1,7 @@
 import { Globe, Unplug } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
 import type { Box } from '#shared/browser';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import { invoke } from '../state/bridge';
 import { useOverlayOpen } from '../state/overlays';
 import { Button, EmptyState } from '../ui';
@@ -29,38 +30,42 @@ function useBox(element: RefObject<HTMLElement | null>): Box | undefined {
 }
 
 /** A picture of the page while `isWanted`, taken again for each new `moment`. Undefined until the first is there. */
-function useStill(project: string, isWanted: boolean, moment: string): { url?: string } | undefined {
+function useStill(
+  { project, checkout }: BrowserView,
+  isWanted: boolean,
+  moment: string,
+): { url?: string } | undefined {
   const [still, setStill] = useState<{ url?: string }>();
   if (!isWanted && still) setStill(undefined);
   useEffect(() => {
     if (!isWanted) return;
     let isCurrent = true;
-    void invoke('browser.still', { project }).then((url) => {
+    void invoke('browser.still', { project, checkout }).then((url) => {
       // A late picture still does for the first, or a busy agent would keep the page over the menu.
       setStill((former) => (isCurrent || !former ? { url } : former));
     });
     return () => {
       isCurrent = false;
     };
-  }, [project, isWanted, moment]);
+  }, [project, checkout, isWanted, moment]);
   return still;
 }
 
 /** The place of the native view. That covers all that the window draws, so it gives way to a picture of itself. */
 export function PageSlot(view: BrowserView): ReactNode {
-  const { project, state, tab } = view;
+  const { project, checkout, state, tab } = view;
   const slot = useRef<HTMLDivElement>(null);
   const box = useBox(slot);
   const hasPage = tab !== undefined && !tab.isBlank && !tab.fault;
   const mustGiveWay = useOverlayOpen() || state.dialog !== undefined;
   const moment = JSON.stringify([tab, state.caption, state.dialog?.id]);
-  const still = useStill(project, mustGiveWay && hasPage && box !== undefined, moment);
+  const still = useStill(view, mustGiveWay && hasPage && box !== undefined, moment);
   const covered = still !== undefined || !hasPage;
 
   useEffect(() => {
-    void invoke('browser.place', { project, pane: box && { box, covered } });
-  }, [project, box, covered]);
-  useEffect(() => () => void invoke('browser.place', { project }), [project]);
+    void invoke('browser.place', { project, checkout, pane: box && { box, covered } });
+  }, [project, checkout, box, covered]);
+  useEffect(() => () => void invoke('browser.place', { project, checkout }), [project, checkout]);
 
   return (
     <>
@@ -68,7 +73,7 @@ export function PageSlot(view: BrowserView): ReactNode {
         <button
           type="button"
           className={styles.enter}
-          onClick={() => void invoke('browser.focus', { project })}
+          onClick={() => void invoke('browser.focus', { project, checkout })}
         >
           Move the keyboard into the page
         </button>
@@ -82,18 +87,22 @@ export function PageSlot(view: BrowserView): ReactNode {
   );
 }
 
-function NoPage({ project, tab }: BrowserView): ReactNode {
+function NoPage({ project, checkout, tab }: BrowserView): ReactNode {
   if (tab?.fault) {
-    const reload = () => void invoke('browser.go', { project, where: 'reload' });
+    const reload = () => void invoke('browser.go', { project, checkout, where: 'reload' });
     return (
       <EmptyState icon={Unplug} title="No page to show" action={<Button onClick={reload}>Try again</Button>}>
         {tab.fault}
       </EmptyState>
     );
   }
+  const hint =
+    checkout === USER_CHECKOUT
+      ? 'Ask the agent to start your app, type its address above, or click it in a terminal.'
+      : 'This worktree’s app shows here when the agent opens it. To look now, click its address in the terminal below.';
   return (
     <EmptyState icon={Globe} title={tab?.loading ? 'Opening the page…' : 'No page is open'}>
-      {!tab?.loading && 'Ask the agent to start your app, type its address above, or click it in a terminal.'}
+      {!tab?.loading && hint}
     </EmptyState>
   );
 }

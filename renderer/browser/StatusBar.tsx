@@ -1,8 +1,8 @@
 import { Hand, MousePointer2, SquareDashedMousePointer, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type BrowserState, describeSize } from '#shared/browser';
-import { useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
 import { Badge, Button, VisibleText } from '../ui';
 import type { BrowserView } from './view';
 import styles from './Browser.module.css';
@@ -34,8 +34,8 @@ function statusOf(state: BrowserState, isAgentBusy: boolean): Status {
 }
 
 /** Always there, so that the page does not move under a click that changes whose turn it is. */
-export function StatusBar({ project, state }: BrowserView): ReactNode {
-  const isAgentBusy = useProjectInfo(project)?.status !== 'idle';
+export function StatusBar({ project, checkout, state }: BrowserView): ReactNode {
+  const isAgentBusy = useShownCheckout(project).isBusy;
   const { text, icon: Icon, tone, action } = statusOf(state, isAgentBusy);
   return (
     <div className={styles.status} data-tone={tone}>
@@ -49,7 +49,7 @@ export function StatusBar({ project, state }: BrowserView): ReactNode {
         <Button
           size="sm"
           variant={tone === 'warning' ? 'primary' : 'secondary'}
-          onClick={() => void invoke(action.command, { project })}
+          onClick={() => void invoke(action.command, { project, checkout })}
         >
           {action.label}
         </Button>

@@ -5,7 +5,7 @@ import { Button, Spinner } from '../ui';
 import type { BrowserView } from './view';
 import styles from './Browser.module.css';
 
-export function TabStrip({ project, state }: BrowserView): ReactNode {
+export function TabStrip({ project, checkout, state }: BrowserView): ReactNode {
   return (
     <ul className={styles.tabs} aria-label="Browser tabs" inert={state.replaying}>
       {state.tabs.map(({ id, title, url, loading, isBlank }) => {
@@ -15,7 +15,7 @@ export function TabStrip({ project, state }: BrowserView): ReactNode {
             <button
               type="button"
               aria-current={id === state.activeTab}
-              onClick={() => void invoke('browser.showTab', { project, id })}
+              onClick={() => void invoke('browser.showTab', { project, checkout, id })}
             >
               {loading && <Spinner />}
               <span className="truncate">{name}</span>
@@ -26,7 +26,7 @@ export function TabStrip({ project, state }: BrowserView): ReactNode {
               icon={X}
               data-square
               aria-label={`Close ${name}`}
-              onClick={() => void invoke('browser.closeTab', { project, id })}
+              onClick={() => void invoke('browser.closeTab', { project, checkout, id })}
             />
           </li>
         );

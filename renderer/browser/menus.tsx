@@ -35,7 +35,7 @@ const SCHEMES = [
   { label: 'Dark', icon: Moon, colorScheme: 'dark' },
 ] as const;
 
-export function ViewMenu({ project, state }: BrowserView): ReactNode {
+export function ViewMenu({ project, checkout, state }: BrowserView): ReactNode {
   return (
     <Menu align="end" trigger={<IconButton size="sm" icon={MonitorSmartphone} label="Size and colours" />}>
       <MenuLabel>Size</MenuLabel>
@@ -45,7 +45,7 @@ export function ViewMenu({ project, state }: BrowserView): ReactNode {
           icon={icon}
           hint={viewport && describeSize(viewport)}
           checked={viewport?.width === state.viewport?.width && viewport?.height === state.viewport?.height}
-          onSelect={() => void invoke('browser.resize', { project, viewport })}
+          onSelect={() => void invoke('browser.resize', { project, checkout, viewport })}
         >
           {label}
         </MenuItem>
@@ -57,7 +57,7 @@ export function ViewMenu({ project, state }: BrowserView): ReactNode {
           key={label}
           icon={icon}
           checked={colorScheme === state.colorScheme}
-          onSelect={() => void invoke('browser.emulate', { project, colorScheme })}
+          onSelect={() => void invoke('browser.emulate', { project, checkout, colorScheme })}
         >
           {label}
         </MenuItem>
@@ -66,18 +66,22 @@ export function ViewMenu({ project, state }: BrowserView): ReactNode {
   );
 }
 
-export function MoreMenu({ project, tab }: BrowserView): ReactNode {
+export function MoreMenu({ project, checkout, tab }: BrowserView): ReactNode {
   async function clearStorage(): Promise<void> {
-    await invoke('browser.clearStorage', { project });
+    await invoke('browser.clearStorage', { project, checkout });
     showToast('Cleared this project’s cookies and site data.');
   }
   const url = tab?.url.startsWith('http') ? tab.url : undefined;
   return (
     <Menu align="end" trigger={<IconButton size="sm" icon={Ellipsis} label="More browser actions" />}>
-      <MenuItem icon={Plus} onSelect={() => void invoke('browser.newTab', { project })}>
+      <MenuItem icon={Plus} onSelect={() => void invoke('browser.newTab', { project, checkout })}>
         New tab
       </MenuItem>
-      <MenuItem icon={Bug} disabled={!tab} onSelect={() => void invoke('browser.openDevTools', { project })}>
+      <MenuItem
+        icon={Bug}
+        disabled={!tab}
+        onSelect={() => void invoke('browser.openDevTools', { project, checkout })}
+      >
         Open DevTools
       </MenuItem>
       <MenuItem

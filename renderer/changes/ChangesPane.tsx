@@ -2,7 +2,9 @@ import { FileDiff, GitBranch, GitCommitHorizontal, RefreshCw } from 'lucide-reac
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ChangeList, Range } from '#shared/ipc/changes';
 import { invoke } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
 import { useActiveView } from '../state/session-views';
+import { useActiveSession, useSessionSummary } from '../state/sessions';
 import { Button, EmptyState, IconButton, Notice, Segmented, Select, Spacer, Spinner, Toolbar } from '../ui';
 import { CommitDialog } from './CommitDialog';
 import { FileList, Totals } from './FileList';
@@ -21,7 +23,11 @@ const MAX_TURN_LABEL_CHARS = 60;
 
 export function ChangesPane({ project }: { project: string }): ReactNode {
   const items = useActiveView(project, (view) => view.items);
-  const turns = useMemo(() => turnsOf(items), [items]);
+  const { id: checkout, lane, runSession } = useShownCheckout(project);
+  const session = useSessionSummary(project, useActiveSession(project));
+  // The files in view do not hold this session's work, or hold other work besides.
+  const isOver = session?.kind === 'build' && session.id !== runSession;
+  const turns = useMemo(() => turnsOf(items, isOver), [items, isOver]);
   const [chosenScope, setScope] = useState<Scope>();
   const [chosenTurn, setTurn] = useState<string>();
   const [isCommitting, setCommitting] = useState(false);
@@ -30,11 +36,13 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
   const turn = turns.find(({ key }) => key === chosenTurn) ?? turns.at(-1);
   const ranges: Record<Scope, Range | undefined> = {
     turn: turn?.range,
-    session: turns[0] && { from: turns[0].range.from },
+    session: turns[0] && { from: turns[0].range.from, to: turns.at(-1)?.range.to },
     tree: {},
   };
   const range = ranges[scope];
-  const { list, error, version, refresh } = useChanges(project, range);
+  const { list, error, version, refresh } = useChanges(project, checkout, range);
+  // What a lane holds is judged and committed by its run.
+  const isReadOnly = lane !== undefined || (isOver && scope !== 'tree');
   const turnOptions = turns.map(({ key, text }, index) => ({
     value: key,
     label: `${index + 1}. ${text.slice(0, MAX_TURN_LABEL_CHARS)}`,
@@ -59,14 +67,16 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
         {scope !== 'turn' && list && <Totals files={list.files} />}
         <Spacer />
         <IconButton icon={RefreshCw} label="Refresh" size="sm" onClick={refresh} />
-        <Button
-          size="sm"
-          icon={GitCommitHorizontal}
-          disabled={!list?.hasRepository}
-          onClick={() => setCommitting(true)}
-        >
-          Commit…
-        </Button>
+        {!isReadOnly && (
+          <Button
+            size="sm"
+            icon={GitCommitHorizontal}
+            disabled={!list?.hasRepository}
+            onClick={() => setCommitting(true)}
+          >
+            Commit…
+          </Button>
+        )}
       </Toolbar>
       {error ? (
         <div className={styles.notice}>
@@ -88,10 +98,12 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
           list={list}
           version={version}
           onReverted={refresh}
+          isReadOnly={isReadOnly}
         >
           <NoFiles
             project={project}
             scope={scope}
+            isReadOnly={isReadOnly}
             isLoading={range !== undefined && !list}
             list={list}
             refresh={refresh}
@@ -115,12 +127,13 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
 interface NoFilesProps {
   project: string;
   scope: Scope;
+  isReadOnly: boolean;
   isLoading: boolean;
   list?: ChangeList;
   refresh: () => void;
 }
 
-function NoFiles({ project, scope, isLoading, list, refresh }: NoFilesProps): ReactNode {
+function NoFiles({ project, scope, isReadOnly, isLoading, list, refresh }: NoFilesProps): ReactNode {
   if (isLoading) {
     return (
       <div className={styles.waiting}>
@@ -145,7 +158,9 @@ function NoFiles({ project, scope, isLoading, list, refresh }: NoFilesProps): Re
       icon={FileDiff}
       title={scope === 'tree' ? 'Everything is committed' : `No changes in this ${scope}`}
     >
-      Ask the agent for a change, then review it here: comment on a line, revert a file or commit.
+      {isReadOnly
+        ? 'What a session of the run changes shows here. The run commits it.'
+        : 'Ask the agent for a change, then review it here: comment on a line, revert a file or commit.'}
     </EmptyState>
   );
 }

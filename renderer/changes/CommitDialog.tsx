@@ -1,8 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { errorMessage } from '#shared/error-message';
 import type { FileChange, LeftOut } from '#shared/ipc/changes';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import { useProjectInfo } from '../state/app';
 import { invoke, useQuery } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
 import { showError, showToast } from '../state/toasts';
 import { Button, Dialog, formatCount, matchesShortcut, Notice, Spinner, TextArea } from '../ui';
 import { FileLabel } from './FileSection';
@@ -20,8 +22,9 @@ function explain(leftOut: LeftOut[]): string {
 }
 
 export function CommitDialog({ project, suggested, onClose }: CommitDialogProps): ReactNode {
+  const checkout = useShownCheckout(project).id;
   const branch = useProjectInfo(project)?.branch;
-  const { data: list, error: listError } = useQuery('changes.list', { project, range: {} });
+  const { data: list, error: listError } = useQuery('changes.list', { project, checkout, range: {} });
   const [ticked, setTicked] = useState(() => new Set(suggested.map(({ path }) => path)));
   const [message, setMessage] = useState('');
   const [attempt, setAttempt] = useState<{ isBusy?: boolean; error?: string }>({});
@@ -35,7 +38,7 @@ export function CommitDialog({ project, suggested, onClose }: CommitDialogProps)
   async function commit() {
     setAttempt({ isBusy: true });
     try {
-      const { commit: id, leftOut } = await invoke('changes.commit', { project, message, paths });
+      const { commit: id, leftOut } = await invoke('changes.commit', { project, checkout, message, paths });
       if (!id)
         throw new Error(leftOut.length > 0 ? explain(leftOut) : 'These files have no changes any more.');
       showToast(`Committed as ${id.slice(0, 7)}.`);
@@ -48,7 +51,7 @@ export function CommitDialog({ project, suggested, onClose }: CommitDialogProps)
 
   return (
     <Dialog
-      title={branch ? `Commit to ${branch}` : 'Commit'}
+      title={branch && checkout === USER_CHECKOUT ? `Commit to ${branch}` : 'Commit'}
       description="Hooks and signing do not run. For those, commit in the terminal."
       size="md"
       onClose={onClose}

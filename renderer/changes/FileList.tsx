@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { ChangeList, FileChange, Range } from '#shared/ipc/changes';
 import { invoke } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
 import { Button, formatCount, Notice } from '../ui';
 import { FileSection, LineCounts } from './FileSection';
 import styles from './Changes.module.css';
@@ -12,24 +13,27 @@ interface FileListProps {
   project: string;
   list?: ChangeList;
   version: string;
+  isReadOnly: boolean;
   onReverted: () => void;
   /** Shown while there are no files. */
   children: ReactNode;
 }
 
-export function FileList({ project, list, version, onReverted, children }: FileListProps): ReactNode {
+export function FileList(props: FileListProps): ReactNode {
+  const { project, list, version, isReadOnly, onReverted, children } = props;
+  const checkout = useShownCheckout(project).id;
   const [limit, setLimit] = useState(FILES_PER_PAGE);
   const [reverts, setReverts] = useState<{ path: string; undo: Range }[]>([]);
   const lastRevert = reverts.at(-1);
 
   async function revert(path: string, range: Range) {
-    const undo = await invoke('changes.revert', { project, range, path });
+    const undo = await invoke('changes.revert', { project, checkout, range, path });
     setReverts((earlier) => [...earlier, { path, undo }]);
     onReverted();
   }
 
   async function undo(reverted: { path: string; undo: Range }) {
-    await invoke('changes.revert', { project, range: reverted.undo, path: reverted.path });
+    await invoke('changes.revert', { project, checkout, range: reverted.undo, path: reverted.path });
     setReverts((all) => all.filter((other) => other !== reverted));
     onReverted();
   }
@@ -42,11 +46,12 @@ export function FileList({ project, list, version, onReverted, children }: FileL
             <FileSection
               key={file.path}
               project={project}
+              checkout={checkout}
               range={list.range}
               file={file}
               version={version}
               mayStartOpen={index < FILES_OPEN_AT_FIRST}
-              onRevert={() => void revert(file.path, list.range)}
+              onRevert={isReadOnly ? undefined : () => void revert(file.path, list.range)}
             />
           ))}
           {list.files.length > limit && (

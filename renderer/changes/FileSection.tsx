@@ -10,12 +10,13 @@ const MAX_LINES_OPEN_AT_FIRST = 300;
 
 interface FileProps {
   project: string;
+  checkout: string;
   range: Range;
   file: FileChange;
   version: string;
 }
 
-export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert: () => void }): ReactNode {
+export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert?: () => void }): ReactNode {
   const { file, mayStartOpen, onRevert } = props;
   const { path, status, lines } = file;
   const isShort = lines !== undefined && lines.added + lines.removed <= MAX_LINES_OPEN_AT_FIRST;
@@ -33,7 +34,7 @@ export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert
           <FileLabel file={file} />
         </button>
         {status !== 'deleted' && <OpenInEditor project={props.project} path={path} />}
-        <IconButton icon={Undo2} size="sm" label={`Revert ${path}`} onClick={onRevert} />
+        {onRevert && <IconButton icon={Undo2} size="sm" label={`Revert ${path}`} onClick={onRevert} />}
       </div>
       {isOpen &&
         (lines ? (
@@ -73,9 +74,9 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
-function FileDiff({ project, range, file: { path }, version }: FileProps): ReactNode {
+function FileDiff({ project, checkout, range, file: { path }, version }: FileProps): ReactNode {
   // What lies between two checkpoints never changes.
-  const { data, error } = useQuery('changes.patch', { project, range, path }, range.to ?? version);
+  const { data, error } = useQuery('changes.patch', { project, checkout, range, path }, range.to ?? version);
   const [commented, setCommented] = useState<DiffLine>();
   if (!data) return <p className={styles.remark}>{error ?? <Spinner label="Reading the diff" />}</p>;
   if (data.patch === undefined)

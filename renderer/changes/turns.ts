@@ -8,8 +8,8 @@ export interface Turn {
   range: Range;
 }
 
-/** The turns that could change files, oldest first. The last one runs up to the files as they are now. */
-export function turnsOf(items: readonly ConversationItem[]): Turn[] {
+/** The turns that could change files, oldest first. Unless the session `isOver`, the last one runs up to the files as they are now. */
+export function turnsOf(items: readonly ConversationItem[], isOver: boolean): Turn[] {
   const turns: Turn[] = [];
   for (const item of items) {
     if (!('checkpoint' in item) || !item.checkpoint) continue;
@@ -19,6 +19,6 @@ export function turnsOf(items: readonly ConversationItem[]): Turn[] {
       turns.push({ key, text: item.text, range: { from: checkpoint, to: checkpoint } });
     else if (current) current.range.to = checkpoint;
   }
-  delete turns.at(-1)?.range.to;
+  if (!isOver) delete turns.at(-1)?.range.to;
   return turns;
 }

@@ -16,7 +16,7 @@ interface Changes {
 }
 
 /** The changes in a range, read again when the agent changes files and when the user comes back to the pane. */
-export function useChanges(project: string, range: Range | undefined): Changes {
+export function useChanges(project: string, checkout: string, range: Range | undefined): Changes {
   const isShown = usePaneShown('changes');
   const lastMove = useActiveView(
     project,
@@ -33,7 +33,7 @@ export function useChanges(project: string, range: Range | undefined): Changes {
   const version = `${lastMove} ${refreshes}`;
   const { data, error } = useQuery(
     'changes.list',
-    isShown && range ? { project, range } : undefined,
+    isShown && range ? { project, checkout, range } : undefined,
     version,
   );
   return { list: data?.range.from === range?.from ? data : undefined, error, version, refresh };

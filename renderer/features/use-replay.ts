@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { errorMessage } from '#shared/error-message';
 import { invoke } from '../state/bridge';
+import { holdUsersFolder } from '../state/checkouts';
 import { showPane } from '../state/layout';
 import { showToast } from '../state/toasts';
 import { formatCount } from '../ui';
@@ -17,7 +18,10 @@ export function useReplays(project: string): Replays {
   const [problem, setProblem] = useState<string>();
   async function replay(key?: string, watches = false): Promise<void> {
     setProblem(undefined);
-    if (watches) showPane('browser');
+    if (watches) {
+      holdUsersFolder(project, true);
+      showPane('browser');
+    }
     try {
       const tally = await invoke('features.replay', { project, key });
       const tone = tally?.failed ? 'danger' : 'success';
@@ -27,7 +31,10 @@ export function useReplays(project: string): Replays {
     } catch (error) {
       setProblem(errorMessage(error));
     }
-    if (watches) showPane('features');
+    if (watches) {
+      showPane('features');
+      holdUsersFolder(project, false);
+    }
   }
   return {
     start: (key, watches) => void replay(key, watches),

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'react';
+import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { RunLimits, RunView } from '#shared/long-run';
 import { invoke } from '../state/bridge';
@@ -35,14 +35,26 @@ export async function openSample(): Promise<void> {
   await invoke('run.openSample', {});
 }
 
-/** The conversation moves on with the run, unless the user has gone to another session. */
+/** By project, the session that each lane was last seen with. */
+const lastSeen = new Map<string, Map<number, string>>();
+
+/** The conversation moves on with the lane that it shows. It never leaves for another lane, or from a session of the user's. */
 export function useFollowRun(project: string, run: RunView | undefined): void {
-  const session = run?.status === 'running' ? run.open?.id : undefined;
-  const followed = useRef<string>(undefined);
   useEffect(() => {
-    if (!session) return;
-    if (awaited.delete(project) || !followed.current || activeSession(project) === followed.current)
-      showSession(project, session);
-    followed.current = session;
-  }, [project, session]);
+    if (run?.status !== 'running' || !run.open) return;
+    const active = activeSession(project);
+    const isWanted = awaited.delete(project) || !lastSeen.has(project);
+    if (isWanted && !run.lanes.some(({ session }) => session && session.id === active))
+      showSession(project, run.open.id);
+    const seen = lastSeen.get(project) ?? new Map<number, string>();
+    lastSeen.set(project, seen);
+    const open = run.lanes.flatMap(({ id, inPlace, session }) => (session ? { id, inPlace, session } : []));
+    const isOver = active !== undefined && !open.some(({ session }) => session.id === active);
+    for (const { id, inPlace, session } of open) {
+      // A run of one session at a time may go on in a lane with another number.
+      const before = inPlace || run.laneCount === 1 ? [...seen.values()] : [seen.get(id)];
+      if (isOver && before.includes(active) && seen.get(id) !== session.id) showSession(project, session.id);
+      seen.set(id, session.id);
+    }
+  }, [project, run]);
 }

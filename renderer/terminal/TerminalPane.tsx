@@ -1,8 +1,10 @@
 import { Bot, Plus, Server, Square, SquareTerminal, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import type { TerminalTab } from '#shared/ipc/terminal';
 import { useProjectInfo } from '../state/app';
 import { invoke, usePush } from '../state/bridge';
+import { nameOfCheckout, useShownCheckout } from '../state/checkouts';
 import { type BottomPane, showPane, useLayout, usePaneShown } from '../state/layout';
 import { Badge, Button, EmptyState, IconButton, TabPanel, Tabs, useShortcut } from '../ui';
 import { TerminalView } from './TerminalView';
@@ -19,15 +21,18 @@ interface TerminalPaneProps {
   children: ReactNode;
 }
 
-function useTerminalTabs(project: string): TerminalTab[] {
+function useTerminalTabs(project: string, checkout: string): TerminalTab[] {
   const [tabs, setTabs] = useState<TerminalTab[]>([]);
   // A shell's prompt may run the folder's code, through git or direnv, so none opens unasked before trust.
   const isTrusted = useProjectInfo(project)?.trusted ?? false;
-  const wantsShell = usePaneShown('terminal') && isTrusted;
-  usePush('terminal.tabs', (push) => push.project === project && setTabs(push.tabs));
+  const wantsShell = usePaneShown('terminal') && isTrusted && checkout === USER_CHECKOUT;
+  usePush(
+    'terminal.tabs',
+    (push) => push.project === project && push.checkout === checkout && setTabs(push.tabs),
+  );
   useEffect(() => {
-    void invoke('terminal.list', { project, openFirst: wantsShell }).then(setTabs);
-  }, [project, wantsShell]);
+    void invoke('terminal.list', { project, checkout, openFirst: wantsShell }).then(setTabs);
+  }, [project, checkout, wantsShell]);
   return tabs;
 }
 
@@ -41,15 +46,20 @@ function stripEntry({ id, owner, label, exitCode }: TerminalTab) {
 
 /** The bottom strip: the user's shells, a tab for each running process, and the neighbouring panes. */
 export function TerminalPane({ project, neighbours, children }: TerminalPaneProps): ReactNode {
-  const tabs = useTerminalTabs(project);
+  const shown = useShownCheckout(project);
+  const checkout = shown.id;
+  const isWorktree = checkout !== USER_CHECKOUT;
+  const tabs = useTerminalTabs(project, checkout);
   const pane = useLayout((layout) => layout.bottom);
   const [chosen, setChosen] = useState<{ id: number; isNew?: boolean }>();
   const shells = tabs.filter(({ owner }) => owner === 'user');
-  const current =
-    pane === 'terminal' ? (tabs.find(({ id }) => id === chosen?.id) ?? shells.at(-1)) : undefined;
+  // In a worktree the user has come to watch, so its app's output shows until they choose something else.
+  const app = tabs.findLast(({ owner, exitCode }) => owner === 'app' && exitCode === undefined);
+  const usual = shells.at(-1) ?? (isWorktree && !chosen ? app : undefined);
+  const current = pane === 'terminal' ? (tabs.find(({ id }) => id === chosen?.id) ?? usual) : undefined;
 
   async function openShell(): Promise<void> {
-    setChosen({ id: await invoke('terminal.open', { project }), isNew: true });
+    setChosen({ id: await invoke('terminal.open', { project, checkout }), isNew: true });
     showPane('terminal');
   }
   useShortcut(NEW_TERMINAL_SHORTCUT, () => void openShell());
@@ -62,7 +72,8 @@ export function TerminalPane({ project, neighbours, children }: TerminalPaneProp
 
   const actions = (
     <>
-      {current && <EndButton project={project} tab={current} />}
+      {isWorktree && <Badge tone="accent">{nameOfCheckout(shown)}</Badge>}
+      {current && <EndButton project={project} checkout={checkout} tab={current} />}
       <IconButton
         size="sm"
         icon={Plus}
@@ -87,7 +98,9 @@ export function TerminalPane({ project, neighbours, children }: TerminalPaneProp
             icon={SquareTerminal}
             title="No terminal is open"
             action={<Button onClick={() => void openShell()}>Open a terminal</Button>}
-          />
+          >
+            {isWorktree && 'One that you open here works in this worktree, and closes with it.'}
+          </EmptyState>
         </TabPanel>
       )}
       {tabs.map(({ id, owner }) => (
@@ -95,6 +108,7 @@ export function TerminalPane({ project, neighbours, children }: TerminalPaneProp
           {(owner === 'user' || id === current?.id) && (
             <TerminalView
               project={project}
+              checkout={checkout}
               id={id}
               isUsers={owner === 'user'}
               takesFocus={id === chosen?.id && Boolean(chosen.isNew)}
@@ -107,8 +121,8 @@ export function TerminalPane({ project, neighbours, children }: TerminalPaneProp
   );
 }
 
-function EndButton({ project, tab }: { project: string; tab: TerminalTab }): ReactNode {
-  const stop = () => void invoke('terminal.stop', { project, id: tab.id });
+function EndButton({ tab, ...place }: { project: string; checkout: string; tab: TerminalTab }): ReactNode {
+  const stop = () => void invoke('terminal.stop', { ...place, id: tab.id });
   if (tab.owner === 'user') return <IconButton size="sm" icon={X} label="Close terminal" onClick={stop} />;
   if (tab.exitCode !== undefined) return null;
   return (

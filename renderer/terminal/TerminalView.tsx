@@ -3,23 +3,24 @@ import styles from './Terminal.module.css';
 
 interface TerminalViewProps {
   project: string;
+  checkout: string;
   id: number;
   isUsers: boolean;
   /** Counts only when the view first appears. */
   takesFocus: boolean;
 }
 
-export function TerminalView({ project, id, isUsers, ...props }: TerminalViewProps): ReactNode {
+export function TerminalView({ project, checkout, id, isUsers, ...props }: TerminalViewProps): ReactNode {
   const screen = useRef<HTMLDivElement>(null);
   const [takesFocus] = useState(props.takesFocus);
   useEffect(() => {
     const element = screen.current;
     if (!element) return;
     const closing = new AbortController();
-    const connection = { tab: { project, id }, isUsers, takesFocus, signal: closing.signal };
+    const connection = { tab: { project, checkout, id }, isUsers, takesFocus, signal: closing.signal };
     void import('./connect-terminal').then(({ connectTerminal }) => connectTerminal(element, connection));
     return () => closing.abort();
-  }, [project, id, isUsers, takesFocus]);
+  }, [project, checkout, id, isUsers, takesFocus]);
   return (
     <div className={styles.frame}>
       <div ref={screen} className={styles.screen} />

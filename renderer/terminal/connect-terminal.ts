@@ -12,17 +12,17 @@ const FONT_SIZE_PX = 12;
 const SCROLLBACK_LINES = 5000;
 
 interface Connection {
-  tab: { project: string; id: number };
+  tab: { project: string; checkout: string; id: number };
   isUsers: boolean;
   takesFocus: boolean;
   /** Closes the terminal. */
   signal: AbortSignal;
 }
 
-function openLink(project: string, url: string): void {
+function openLink({ project, checkout }: Connection['tab'], url: string): void {
   if (!isLoopback(url)) return void invoke('app.openExternal', { url });
   showPane('browser');
-  void invoke('terminal.openLink', { project, url: url.replace('//0.0.0.0', '//localhost') });
+  void invoke('terminal.openLink', { project, checkout, url: url.replace('//0.0.0.0', '//localhost') });
 }
 
 /** False for the keys that are the window's: copying, pasting, and Shift+Tab, which leaves the terminal. */
@@ -34,8 +34,8 @@ function isForTerminal(event: KeyboardEvent, terminal: Terminal): boolean {
   return !matchesShortcut(event, 'Mod+Shift+V') && !matchesShortcut(event, 'Shift+Tab');
 }
 
-function createTerminal(project: string): Terminal {
-  const activate = (_event: MouseEvent, url: string) => openLink(project, url);
+function createTerminal(tab: Connection['tab']): Terminal {
+  const activate = (_event: MouseEvent, url: string) => openLink(tab, url);
   const terminal = new Terminal({
     fontFamily: token('font-mono'),
     fontSize: FONT_SIZE_PX,
@@ -57,8 +57,8 @@ function exchangeText(terminal: Terminal, { tab, isUsers, signal }: Connection):
   // The main process tells the agent's commands where the cursor is, watched or not.
   if (!isUsers) terminal.parser.registerCsiHandler({ final: 'n' }, () => true);
 
-  const stopListening = onPush('terminal.output', ({ project, id, text, redraw }) => {
-    if (project !== tab.project || id !== tab.id) return;
+  const stopListening = onPush('terminal.output', ({ project, checkout, id, text, redraw }) => {
+    if (project !== tab.project || checkout !== tab.checkout || id !== tab.id) return;
     isRedrawing = redraw && text.includes('\x1b');
     terminal.write(text, () => {
       isRedrawing = false;
@@ -79,7 +79,7 @@ export async function connectTerminal(element: HTMLElement, connection: Connecti
   await document.fonts.load(`${FONT_SIZE_PX}px ${token('font-mono')}`);
   if (signal.aborted) return;
 
-  const terminal = createTerminal(tab.project);
+  const terminal = createTerminal(tab);
   const fit = new FitAddon();
   terminal.loadAddon(fit);
   terminal.open(element);

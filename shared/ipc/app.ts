@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ActionName } from '../app-actions';
 import type { Settings } from '../settings';
+import { checkout } from './checkouts';
 import { command, project } from './command';
 
 export interface ProjectInfo {
@@ -48,7 +49,7 @@ export const appCommands = {
   'app.updateSettings': command({ changes: z.record(z.string(), z.unknown()) }),
   /** Opens an http(s) address in the user's own browser. */
   'app.openExternal': command({ url: z.url({ protocol: /^https?$/ }) }),
-  'app.openInEditor': command({ project, path: z.string(), line: z.int().min(1).default(1) }),
+  'app.openInEditor': command({ project, checkout, path: z.string(), line: z.int().min(1).default(1) }),
   /** Decodes, shrinks and stores a pasted or dropped image, and gives its id. */
   'app.savePicture': command({ bytes: z.instanceof(Uint8Array) }).returns<string>(),
 };

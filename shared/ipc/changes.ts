@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkout } from './checkouts';
 import { command, project } from './command';
 
 export interface FileChange {
@@ -30,20 +31,21 @@ export interface ChangeList {
 const path = z.string().min(1);
 
 export const changesCommands = {
-  'changes.list': command({ project, range }).returns<ChangeList>(),
+  'changes.list': command({ project, checkout, range }).returns<ChangeList>(),
   /** `patch` is missing when it is too long to show. */
-  'changes.patch': command({ project, range, path }).returns<{ patch?: string }>(),
+  'changes.patch': command({ project, checkout, range, path }).returns<{ patch?: string }>(),
   /** Puts a file back as it was at the start of the range. Gives the range whose revert undoes that. */
-  'changes.revert': command({ project, range, path }).returns<Range>(),
+  'changes.revert': command({ project, checkout, range, path }).returns<Range>(),
   'changes.commit': command({
     project,
+    checkout,
     message: z.string().trim().min(1),
     paths: z.array(path).min(1),
   }).returns<{
     commit?: string;
     leftOut: LeftOut[];
   }>(),
-  'changes.createRepository': command({ project }),
+  'changes.createRepository': command({ project, checkout }),
 };
 
 export interface ChangesPushes {}

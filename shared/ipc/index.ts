@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { appCommands, type AppPushes } from './app';
 import { browserCommands, type BrowserPushes } from './browser';
 import { changesCommands, type ChangesPushes } from './changes';
+import { checkoutCommands, type CheckoutPushes } from './checkouts';
 import type { OutputOf } from './command';
 import { doctorCommands } from './doctor';
 import { existingAppCommands } from './existing-app';
@@ -21,6 +22,7 @@ export const commands = {
   ...modelCommands,
   ...sessionCommands,
   ...permissionCommands,
+  ...checkoutCommands,
   ...terminalCommands,
   ...browserCommands,
   ...changesCommands,
@@ -42,6 +44,7 @@ export type Pushes = AppPushes &
   ModelPushes &
   SessionPushes &
   PermissionPushes &
+  CheckoutPushes &
   TerminalPushes &
   BrowserPushes &
   ChangesPushes &

@@ -5,6 +5,7 @@ import type { appCommands, AppState } from '#shared/ipc/app';
 import { Mutex } from '../../support/mutex';
 import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
+import { checkoutAt } from '../checkouts';
 import { openInEditor } from '../editor';
 import type { OpenProjects } from '../open-projects';
 import { mayInterrupt } from '../quitting';
@@ -61,8 +62,8 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
       'app.dismissWarnings': () => (host.warnings.clear(), publish()),
       'app.updateSettings': ({ changes }) => host.settings.update(changes),
       'app.openExternal': ({ url }) => shell.openExternal(url),
-      'app.openInEditor'({ project, path: file, line }) {
-        const { absolute } = desk.project(project).checkout.workspace.resolve(file, 'read');
+      'app.openInEditor'({ path: file, line, ...place }) {
+        const { absolute } = checkoutAt(desk, place).workspace.resolve(file, 'read');
         if (!fs.existsSync(absolute)) throw new SetupError(`${file} is no longer there.`);
         return openInEditor(host, absolute, line);
       },

@@ -1,9 +1,10 @@
 import type { Box } from '#shared/browser';
 import type { browserCommands } from '#shared/ipc/browser';
 import type { ProjectBrowser } from '../../browser/project-browser';
-import type { Project } from '../../project/project';
+import type { Checkout } from '../../checkout/checkout';
 import type { Emitter } from '../../support/emitter';
 import type { Area, Desk } from '../area';
+import { attachToCheckouts, checkoutAt, keyOf, type Place } from '../checkouts';
 
 const STATE_EVERY_MS = 16;
 const LOGS_EVERY_MS = 150;
@@ -26,9 +27,9 @@ function onBursts(changes: Emitter, everyMs: number, report: () => void): Dispos
 
 export function browserArea(desk: Desk): Area<typeof browserCommands> {
   const { window } = desk;
-  // A pane goes on reporting its place for a moment after its project has closed, which is no error.
+  // A pane goes on reporting its place for a moment after its checkout has closed, which is no error.
   const open = new Map<string, { browser: ProjectBrowser; pane?: { box: Box; covered: boolean } }>();
-  const user = (project: string): ProjectBrowser['user'] => desk.project(project).checkout.browser.user;
+  const user = (place: Place): ProjectBrowser['user'] => checkoutAt(desk, place).browser.user;
 
   function placeAll(): void {
     const isSeen = !window.isDestroyed() && window.isVisible() && !window.isMinimized();
@@ -49,53 +50,55 @@ export function browserArea(desk: Desk): Area<typeof browserCommands> {
     placeAll();
   });
 
-  function attach({ id: project, checkout: { browser } }: Project): Disposable {
+  function attach({ browser }: Checkout, place: Place): Disposable {
     const owned = new DisposableStack();
-    open.set(project, { browser });
-    owned.defer(() => open.delete(project));
-    const pushState = (): void => desk.push('browser.state', { project, value: browser.state });
-    const pushLogs = (): void => desk.push('browser.logs', { project, value: browser.logs });
+    open.set(keyOf(place), { browser });
+    owned.defer(() => open.delete(keyOf(place)));
+    const pushState = (): void => desk.push('browser.state', { ...place, value: browser.state });
+    const pushLogs = (): void => desk.push('browser.logs', { ...place, value: browser.logs });
     owned.use(onBursts(browser.changed, STATE_EVERY_MS, pushState));
     owned.use(onBursts(browser.logsChanged, LOGS_EVERY_MS, pushLogs));
     owned.use(browser.stage.lostKeyboard.on(() => window.isDestroyed() || window.webContents.focus()));
+    // A page that goes while it has the keyboard must give it back.
+    owned.defer(() => browser.stage.place(undefined));
     return owned;
   }
 
   return {
-    attach,
+    attach: (project) => attachToCheckouts(project, attach),
     handlers: {
-      'browser.state': ({ project }) => desk.project(project).checkout.browser.state,
-      'browser.place': ({ project, pane }) => {
-        const entry = open.get(project);
+      'browser.state': (place) => open.get(keyOf(place))?.browser.state,
+      'browser.place': ({ pane, ...place }) => {
+        const entry = open.get(keyOf(place));
         if (entry) entry.pane = pane;
         placeAll();
       },
-      'browser.still': ({ project }) => open.get(project)?.browser.stage.still(),
-      'browser.focus': ({ project }) => desk.project(project).checkout.browser.stage.focus(),
-      'browser.open': ({ project, address }) => user(project).open(address),
-      'browser.go': ({ project, where }) => user(project).go(where),
-      'browser.newTab': ({ project }) => user(project).newTab(),
-      'browser.showTab': ({ project, id }) => user(project).showTab(id),
-      'browser.closeTab': ({ project, id }) => user(project).closeTab(id),
-      'browser.answerDialog': ({ project, id, answer }) => user(project).answerDialog(id, answer),
-      'browser.takeOver': ({ project }) => user(project).takeOver(),
-      'browser.handBack': ({ project }) => desk.project(project).checkout.browser.handBack(),
-      'browser.pick': async ({ project }) => {
-        const attachment = await user(project).pick();
+      'browser.still': (place) => open.get(keyOf(place))?.browser.stage.still(),
+      'browser.focus': (place) => checkoutAt(desk, place).browser.stage.focus(),
+      'browser.open': ({ address, ...place }) => user(place).open(address),
+      'browser.go': ({ where, ...place }) => user(place).go(where),
+      'browser.newTab': (place) => user(place).newTab(),
+      'browser.showTab': ({ id, ...place }) => user(place).showTab(id),
+      'browser.closeTab': ({ id, ...place }) => user(place).closeTab(id),
+      'browser.answerDialog': ({ id, answer, ...place }) => user(place).answerDialog(id, answer),
+      'browser.takeOver': (place) => user(place).takeOver(),
+      'browser.handBack': (place) => checkoutAt(desk, place).browser.handBack(),
+      'browser.pick': async (place) => {
+        const attachment = await user(place).pick();
         // The click left the keyboard in the page, and a message about the element comes next.
         if (attachment) window.webContents.focus();
         return attachment;
       },
-      'browser.cancelPick': ({ project }) => user(project).cancelPick(),
-      'browser.resize': ({ project, viewport }) => user(project).resize(viewport),
-      'browser.emulate': ({ project, colorScheme }) => user(project).emulateColorScheme(colorScheme),
-      'browser.showUser': ({ project, name }) => user(project).showUser(name),
-      'browser.resetConditions': ({ project }) => user(project).resetConditions(),
-      'browser.openDevTools': ({ project }) => user(project).openDevTools(),
-      'browser.clearStorage': ({ project }) => user(project).clearStorage(),
-      'browser.logs': ({ project }) => desk.project(project).checkout.browser.logs,
-      'browser.clearLog': ({ project, log }) => user(project).clearLog(log),
-      'browser.quoteLog': ({ project, log, ids }) => user(project).quoteLog(log, ids),
+      'browser.cancelPick': (place) => user(place).cancelPick(),
+      'browser.resize': ({ viewport, ...place }) => user(place).resize(viewport),
+      'browser.emulate': ({ colorScheme, ...place }) => user(place).emulateColorScheme(colorScheme),
+      'browser.showUser': ({ name, ...place }) => user(place).showUser(name),
+      'browser.resetConditions': (place) => user(place).resetConditions(),
+      'browser.openDevTools': (place) => user(place).openDevTools(),
+      'browser.clearStorage': (place) => user(place).clearStorage(),
+      'browser.logs': (place) => open.get(keyOf(place))?.browser.logs,
+      'browser.clearLog': ({ log, ...place }) => user(place).clearLog(log),
+      'browser.quoteLog': ({ log, ids, ...place }) => user(place).quoteLog(log, ids),
     },
   };
 }

@@ -73,7 +73,7 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       async 'session.send'({ text, attachments, ...named }) {
         const project = desk.project(named.project);
         const mentioned = await mentionedIn(project, text);
-        project.checkout.browser.handBack();
+        project.checkouts.of(named.session).browser.handBack();
         void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
       },
       'session.unqueue': (named) => sessionOf(named).unqueue(),

@@ -1,0 +1,47 @@
+import type { checkoutCommands, CheckoutView } from '#shared/ipc/checkouts';
+import type { Project } from '../../project/project';
+import type { Area, Desk } from '../area';
+import { onNeedsUserChange, visibleCheckouts } from '../checkouts';
+
+function viewsOf(project: Project): CheckoutView[] {
+  const run = project.run.isRunning ? project.run.view() : undefined;
+  return visibleCheckouts(project).map((checkout) => {
+    const lane = run?.lanes.find((each) => each.checkout === checkout.id);
+    const common = {
+      id: checkout.id,
+      runSession: lane?.session?.id,
+      isBusy: project.isBusyIn(checkout),
+      needsUser: checkout.browser.needsUser,
+    };
+    if (checkout.kind === 'user') return { ...common, sessions: [] };
+    // A lane stays in view from one of its sessions to the next.
+    const closed = lane ? run?.sessions.filter((each) => each.lane === lane.id) : undefined;
+    const sessions = new Set([
+      ...(closed ?? []).map(({ id }) => id),
+      ...project.checkouts.sessionsIn(checkout),
+    ]);
+    return { ...common, lane: lane?.id, sessions: [...sessions] };
+  });
+}
+
+export function checkoutsArea(desk: Desk): Area<typeof checkoutCommands> {
+  return {
+    handlers: { 'checkouts.list': ({ project }) => viewsOf(desk.project(project)) },
+
+    attach(project) {
+      let pushed = '';
+      // At once, so that the panes of a checkout that has closed are gone before another opens under its id.
+      function push(): void {
+        const value = viewsOf(project);
+        const json = JSON.stringify(value);
+        if (json !== pushed) desk.push('checkouts.list', { project: project.id, value });
+        pushed = json;
+      }
+      const owned = new DisposableStack();
+      const { checkouts, sessions, run } = project;
+      for (const { changed } of [checkouts, sessions, run]) owned.use(changed.on(push));
+      owned.use(onNeedsUserChange(project, push));
+      return owned;
+    },
+  };
+}
