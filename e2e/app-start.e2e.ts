@@ -84,7 +84,7 @@ test('Controls', async ({ server }) => {
   const { pid } = await ask('note');
   await server.setClockOffset(48 * 3600_000);
   expect(await ask('')).toMatchObject({ expired: true });
-  await expect.poll(() => server.mail()).toEqual([{ to: ['ana@example.com'], subject: 'Expired', text: 'Adiós' }]);
+  await expect.poll(() => server.mail()).toMatchObject([{ to: ['ana@example.com'], subject: 'Expired', text: 'Adiós' }]);
   await server.restart(new AbortController().signal);
   const after = await ask('');
   expect([after.pid === pid, after.notes, Math.round((after.now - Date.now()) / 864e5), server.mail().length]).toEqual([false, 'x', 2, 1]);

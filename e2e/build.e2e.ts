@@ -9,7 +9,7 @@ const build = (relevo, folder, ...args: string[]) =>
 const RESET = '<button onclick="n.textContent = \'zero\'">Reset</button>';
 const RESETS = [click('Reset'), shows('#n', 'zero')];
 
-test('a run outlives a kill, commits only its own work, and parks what it cannot prove', async ({
+test('a run in place outlives a kill, commits only its own work, and parks what it cannot prove', async ({
   relevo,
   model,
 }) => {
@@ -23,7 +23,7 @@ test('a run outlives a kill, commits only its own work, and parks what it cannot
   });
   folder.write('notes.md', 'Mine, and not committed\n');
 
-  const killed = build(relevo, folder, '--note', 'Keep it plain.');
+  const killed = build(relevo, folder, '--in-place', '--note', 'Keep it plain.');
   const opening = newText(await model.request());
   expect(opening).toMatch(
     /0 of 2 features proven[^]*running at http[^]*Start the project[^]*Feature 1: Reset[^]*Keep it plain/,
@@ -37,7 +37,7 @@ test('a run outlives a kill, commits only its own work, and parks what it cannot
   await killed.exited;
   model.forget();
 
-  const resumed = build(relevo, folder);
+  const resumed = build(relevo, folder, '--in-place');
   expect(newText(await model.request())).toContain('The run was interrupted');
   succeeds(await model.call('verify_feature', { feature: 1, steps: RESETS }));
   await model.say('Reset is a plain button.');

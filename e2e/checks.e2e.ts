@@ -67,7 +67,7 @@ test('fault O: a button with no handler fails, and only a check that could have 
     .readdirSync(path.join(folder.root, '.relevo/checks'))
     .find((name) => name.startsWith('saves'));
   expect(JSON.parse(folder.read(`.relevo/checks/${file}`))).toMatchObject({
-    version: 1,
+    version: 2,
     feature: 'Saves',
     steps: [click('Save'), {}],
   });

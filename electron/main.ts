@@ -16,6 +16,7 @@ const environment = { ...process.env };
 // Taken out of the environment at once, so that no program that Relevo starts can inherit them.
 delete process.env.ANTHROPIC_API_KEY;
 delete process.env.ANTHROPIC_BASE_URL;
+delete process.env.RELEVO_CRASHED;
 
 async function openHost(): Promise<Host> {
   const { Host: Opened } = await import('./project/host');

@@ -6,6 +6,9 @@ export const HEADLESS_WORDS = 'run build verify export mcp demo doctor help -h -
   ' ',
 );
 
+/** How often a build is started again after a crash, so that one that cannot go on does end. */
+export const BUILD_RESTARTS = 20;
+
 export const NO_DISPLAY =
   'There is no display to open a window on. "relevo --help" lists the commands that need none.';
 

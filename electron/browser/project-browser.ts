@@ -1,6 +1,7 @@
 import type { BrowserLogs, BrowserState, Size } from '#shared/browser';
 import type { Step, VersionedStep } from '#shared/steps';
 import { Emitter } from '../support/emitter';
+import type { CrashLog } from './crash-log';
 import { type Replay, Replayer, type ReplayOptions } from './replayer';
 import { type CallOptions, type CallResult, SharedPage } from './shared-page';
 import { Stage } from './sharing/stage';
@@ -16,6 +17,7 @@ interface ProjectBrowserOptions extends VisualResources {
   /** False for a copy of the project, whose cookies and storage go with it. */
   keepsStorage: boolean;
   headless: boolean;
+  crashLog: CrashLog;
   paceMs: () => number;
 }
 
@@ -34,7 +36,7 @@ export class ProjectBrowser {
 
   constructor(options: ProjectBrowserOptions) {
     this.#options = options;
-    this.#replayer = new Replayer(options, this.#partitions);
+    this.#replayer = new Replayer(options, this.#partitions, options.crashLog);
     this.stage = new Stage(options.paceMs);
     this.changed = this.stage.changed;
     this.user = new UserControls(() => this.#lent ?? this.#page(), options.pictures);

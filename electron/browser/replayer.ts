@@ -6,6 +6,7 @@ import { BLANK_URL, type ConsoleEntry, describeDialog, describeRequest, DESKTOP_
 import { STEPS } from '#shared/step-table';
 import type { Frame, VersionedStep } from '#shared/steps';
 import type { Mismatch } from '#shared/visual';
+import type { CrashLog } from './crash-log';
 import { tally } from './reading/report';
 import type { App, Audience } from './steps/context';
 import { finishNavigation } from './steps/settle';
@@ -64,12 +65,14 @@ function failureOf({ failure, blockedAt }: RunOutcome, tabs: TabSet): Replay['fa
 /** Replays steps from clean storage. Starting a page's process is the slow part, so tabs are cleaned and used again. */
 export class Replayer {
   readonly #visual: VisualResources;
+  readonly #crashLog: CrashLog;
   /** With the number of replays that each has run. */
   readonly #all = new Map<TabSet, number>();
   readonly #idle: { tabs: TabSet; cleaned: Promise<boolean>; timer: NodeJS.Timeout }[] = [];
   readonly #partitions: Partitions;
 
-  constructor(visual: VisualResources, partitions: Partitions) {
+  constructor(visual: VisualResources, partitions: Partitions, crashLog: CrashLog) {
+    this.#crashLog = crashLog;
     this.#visual = visual;
     this.#partitions = partitions;
   }
@@ -126,6 +129,7 @@ export class Replayer {
       limitMs,
       audience,
       visual: this.#visual,
+      crashLog: this.#crashLog,
       pictures: options.frames ? this.#visual.pictures : undefined,
     });
     const authorize = async (origin: string): Promise<void> => {

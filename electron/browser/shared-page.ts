@@ -12,6 +12,7 @@ import {
 import type { Frame, Target, VersionedStep } from '#shared/steps';
 import { unlessAborted } from '../support/abort';
 import { Mutex } from '../support/mutex';
+import type { CrashLog } from './crash-log';
 import { newToken, type Scenario } from './portable/scenario';
 import { atMost, ignore } from './portable/time';
 import { PageReader } from './reading/page-reader';
@@ -51,6 +52,7 @@ export interface CallResult {
 }
 
 interface SharedPageOptions extends VisualResources {
+  crashLog: CrashLog;
   projectFolder: string;
   headless: boolean;
   /** It begins with empty storage, and keeps nothing. */
@@ -163,6 +165,7 @@ export class SharedPage {
       reader,
       pictures: frames ? pictures : undefined,
       visual: this.#options,
+      crashLog: this.#options.crashLog,
       audience: this.#audience(),
     });
     const journalId = tabs.journal.lastId;

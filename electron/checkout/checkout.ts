@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import type { Settings } from '#shared/settings';
+import type { CrashLog } from '../browser/crash-log';
 import { ProjectBrowser } from '../browser/project-browser';
 import { Shell } from '../shell/shell';
 import type { Tool } from '../tools/tool';
@@ -17,6 +18,7 @@ export interface ProjectServices extends Pick<
 > {
   dataFolder: string;
   headless: boolean;
+  crashLog: CrashLog;
   settings(): Settings;
   readingTools(workspace: Workspace): Tool[];
 }
@@ -65,6 +67,7 @@ export class Checkout implements AsyncDisposable {
         keepsStorage: !copy,
         headless: headless || copy?.kind === 'scratch',
         pictures,
+        crashLog: project.crashLog,
         baselineAt: (file) => this.proof.baselines.at(file),
         paceMs: () => project.settings().browserPaceMs,
       }),

@@ -9,7 +9,8 @@ const MAX_FILES = 10;
 export async function filesThatMayFake(root: string): Promise<string[]> {
   const files = await listUnignored(root, '.', String.raw`\bRELEVO_CHECK\b`);
   const isOfExportedSuite = (file: string): boolean =>
-    fs.existsSync(path.join(root, file, '../..', EXPORT_MANIFEST));
+    file !== '.' &&
+    (fs.existsSync(path.join(root, file, '..', EXPORT_MANIFEST)) || isOfExportedSuite(path.dirname(file)));
   return files
     .filter((file) => !isOfExportedSuite(file))
     .filter((file) => file !== PROGRESS_FILE && !/\.(md|txt|json|log)$/.test(file))

@@ -70,8 +70,10 @@ async function build(folder: string, flags: BuildFlags, context: CommandContext)
       `The run stops once it has spent ${formatCost(costUsd)}. --max-cost sets another limit.`,
     );
   }
-  await giveAnswers(project, flags.answer);
-  if (flags.note) project.run.leaveNote(flags.note);
+  if (!context.host.crashLog.hasCrashed) {
+    await giveAnswers(project, flags.answer);
+    if (flags.note) project.run.leaveNote(flags.note);
+  }
   const limits = {
     costUsd,
     minutes: flags.maxMinutes,
@@ -121,6 +123,6 @@ export function addBuildCommand(program: Command, perform: Perform): void {
     .option('--note <text>', 'a note for the next session')
     .option('--report <file>', "where to write the HTML report (default: in Relevo's data folder)");
   withAgentFlags(command).action((folder: string, flags: BuildFlags) =>
-    perform(flags, (context) => build(folder, flags, context)),
+    perform({ ...flags, goesOnAfterCrash: true }, (context) => build(folder, flags, context)),
   );
 }

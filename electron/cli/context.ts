@@ -28,6 +28,6 @@ export interface CommandContext {
 
 /** Runs a command's work with no window, reports its result and sets the exit status. */
 export type Perform = (
-  flags: { json?: boolean },
+  flags: { json?: boolean; goesOnAfterCrash?: boolean },
   work: (context: CommandContext) => Promise<CommandResult | undefined>,
 ) => Promise<void>;

@@ -27,13 +27,22 @@ function interruption(): AbortSignal {
 async function withProjects(
   openHost: () => Promise<Host>,
   { output, signal }: Pick<CommandContext, 'output' | 'signal'>,
-  work: Parameters<Perform>[1],
+  ...[{ goesOnAfterCrash }, work]: Parameters<Perform>
 ): Promise<CommandResult | undefined> {
   await using opened = new AsyncDisposableStack();
   const host = opened.use(await openHost());
   for (const warning of host.warnings) output.problem(warning);
   host.warned.on((warning) => output.problem(warning));
   await endOrphans(host.dataFolder);
+  if (host.crashLog.hasCrashed) {
+    const next = goesOnAfterCrash
+      ? 'The run goes on.'
+      : 'The crash has ended the command. What it had finished is saved.';
+    const text = [host.crashLog.describeSuspects(), next].filter(Boolean).join(' ');
+    host.log.error(`Electron crashed. ${text}`);
+    if (!goesOnAfterCrash) return { status: 'failed', text };
+    output.problem(text);
+  }
 
   const openProject: CommandContext['openProject'] = async (folder, options) => {
     const project = opened.use(new Project(host, locateProject(folder), { ...options, headless: true }));
@@ -55,7 +64,7 @@ export async function perform(
   let result: CommandResult | undefined;
   let isWrongUsage = false;
   try {
-    result = await withProjects(openHost, { output, signal }, work);
+    result = await withProjects(openHost, { output, signal }, flags, work);
   } catch (error) {
     isWrongUsage = error instanceof SetupError;
     result = signal.aborted

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { CrashLog } from '../browser/crash-log';
 import { fitPicture } from '../browser/pictures/fit-picture';
 import { type Database, openDatabase } from '../memory/database';
 import { ProjectStore } from '../memory/project-store';
@@ -22,6 +23,7 @@ export interface HostOptions {
 export class Host implements Disposable {
   readonly dataFolder: string;
   readonly log: Log;
+  readonly crashLog: CrashLog;
   readonly database: Database;
   readonly projects: ProjectStore;
   readonly settings: SettingsStore;
@@ -37,6 +39,7 @@ export class Host implements Disposable {
     fs.mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
     this.dataFolder = fs.realpathSync.native(dataFolder);
     this.log = openLog(this.dataFolder);
+    this.crashLog = new CrashLog(this.dataFolder, Boolean(environment.RELEVO_CRASHED));
     this.database = openDatabase(this.dataFolder, (message) => this.warn(message));
     this.projects = new ProjectStore(this.database);
     this.settings = new SettingsStore(this.dataFolder);
@@ -65,6 +68,7 @@ export class Host implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.crashLog[Symbol.dispose]();
     this.database.close();
   }
 }

@@ -90,6 +90,7 @@ export class Project implements AsyncDisposable {
           dataFolder,
           permissions,
           headless: options.headless,
+          crashLog: host.crashLog,
           vault: host.vault,
           pictures: host.pictures,
           children: { run: (spec, call) => this.sessions.run(spec, call) },

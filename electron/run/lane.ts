@@ -160,7 +160,7 @@ export class Lane {
     const { store } = this.#active;
     const { checkout } = this.folder;
     const { text, note } = this.#message ?? {
-      text: resumption(checkout, session, store.note),
+      text: resumption(checkout, session, store.note, this.#project.host.crashLog.describeSuspects()),
       note: store.note,
     };
     this.#message = undefined;

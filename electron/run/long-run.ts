@@ -112,7 +112,10 @@ export class LongRun implements AsyncDisposable {
   }
 
   resumeOrStart(request: RunRequest): Started {
-    return this.#begin((former) => resumedOrNewRun(this.#project.checkouts.user, request, former));
+    const { checkouts, host } = this.#project;
+    return this.#begin((former) =>
+      resumedOrNewRun(checkouts.user, request, former, host.crashLog.hasCrashed),
+    );
   }
 
   /** Stops at once. The open session goes on from the same point at the resume. */

@@ -190,11 +190,13 @@ export async function codingOpening(
   );
 }
 
-/** For a turn that a pause or a crash ended. */
-export function resumption({ proof }: Checkout, open: OpenSession, note: string): string {
+/** For a turn that a pause or a crash ended. `suspects` names the steps that were running at a crash. */
+export function resumption({ proof }: Checkout, open: OpenSession, note: string, suspects?: string): string {
   const tasks = proof.features.entries(open.id).filter(({ key }) => key in open.tasks);
   return paragraphs(
     'The run was interrupted, and goes on now. Your changes are still in the files. Your processes have ended, and configure_app with no fields starts the app again.',
+    suspects &&
+      `The cause was a crash of Relevo's browser. ${suspects} A step that crashes it twice fails, so try another way if there is one.`,
     bullets(tasks.map(({ number, description, status }) => `Feature ${number} [${status}]: ${description}`)),
     'Check how far your last step got, and finish the work.',
     noteSection(note),

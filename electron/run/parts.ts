@@ -1,5 +1,6 @@
 import type { Settings } from '#shared/settings';
 import type { Budget } from '../agent/limits';
+import type { CrashLog } from '../browser/crash-log';
 import type { Checkouts } from '../checkout/checkouts';
 import type { Permissions } from '../permissions/permissions';
 import type { Sessions } from '../sessions/sessions';
@@ -11,7 +12,7 @@ import type { Run, RunStore } from './run-store';
 export interface RunProject {
   readonly root: string;
   readonly projectFolder: string;
-  readonly host: { pictures: PictureStore; dataFolder: string };
+  readonly host: { pictures: PictureStore; dataFolder: string; crashLog: CrashLog };
   readonly settings: Settings;
   readonly permissions: Permissions;
   readonly sessions: Sessions;

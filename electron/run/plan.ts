@@ -58,15 +58,20 @@ export function resumedRun(run: Run | undefined, limits?: RunLimits, laneCount =
   return { ...run, ...(limits && { limits, limitsSetAt: now }), laneCount, ending: undefined, notices: [] };
 }
 
-/** Goes on with the stored run, unless the request brings another goal. */
-export function resumedOrNewRun(folder: Folder, request: RunRequest, former: Run | undefined): Run {
+/** Goes on with the stored run, unless the request brings another goal. A restart after a crash gets no new budget. */
+export function resumedOrNewRun(
+  folder: Folder,
+  request: RunRequest,
+  former: Run | undefined,
+  isRestart = false,
+): Run {
   const goal = tidyGoal(request.goal ?? '');
   const hasWork =
     former?.needsInitializer || former?.waiting !== undefined || folder.proof.features.counts().total > 0;
   const isSame = !goal || goal === former?.goal || isPlanned(folder, goal);
   if (!former || !hasWork || !isSame) return newRun(folder, request, former);
   return {
-    ...resumedRun(former, request.limits, request.laneCount),
+    ...resumedRun(former, isRestart ? undefined : request.limits, request.laneCount),
     inPlace: request.inPlace,
     reviewsList: request.reviewsList,
     ownBranch: request.ownBranch,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SandboxStatus } from '#shared/permissions';
 import { Emitter } from '../support/emitter';
 import { Mutex } from '../support/mutex';
@@ -16,7 +17,8 @@ import { type Places, sandboxPolicy, withoutCredentials } from './sandbox-policy
 import { ShellProcess } from './shell-process';
 import { UserTerminal } from './user-terminal';
 
-export const MAX_LIVE_PROCESSES = 64;
+export const CLOSE_LIMIT_MS = 2000;
+const MAX_LIVE_PROCESSES = 64;
 /** A command travels in one variable, whose size the system bounds. */
 const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 100_000;
 const MAX_ENDED_PROCESSES_KEPT = 30;
@@ -136,6 +138,9 @@ export class Shell implements AsyncDisposable {
     await this.#starts.run(() =>
       Promise.all([...this.processes(), ...this.terminals()].map((each) => each.stop())),
     );
+    // node-pty aborts the process if a terminal reports its end while Node shuts down.
+    const closed = Promise.all(this.processes().map(({ ended }) => ended));
+    await Promise.race([closed, sleep(CLOSE_LIMIT_MS, undefined, { ref: false })]);
     this.protectedPaths.release();
   }
 

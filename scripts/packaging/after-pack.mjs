@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { FuseV1Options as Fuse, FuseVersion } from '@electron/fuses';
-import { HEADLESS_WORDS, NO_DISPLAY } from '../chromium-flags.mjs';
+import { BUILD_RESTARTS, HEADLESS_WORDS, NO_DISPLAY } from '../chromium-flags.mjs';
 
 /**
  * Another program must not be able to run code as Relevo, which the system trusts with the stored keys.
@@ -29,14 +29,17 @@ function writeProgram(file, text) {
 }
 
 /** @param {string} name */
-const template = (name) => fs.readFileSync(path.join(import.meta.dirname, name), 'utf8');
+const template = (name) =>
+  fs
+    .readFileSync(path.join(import.meta.dirname, name), 'utf8')
+    .replace('@BUILD_RESTARTS@', String(BUILD_RESTARTS));
 
 /** @param {string} program The app's executable, from the script's folder. */
 export const shellLauncher = (program) =>
   template('relevo.sh')
     .replace('@HEADLESS_WORDS@', HEADLESS_WORDS.join('|'))
     .replace('@NO_DISPLAY@', NO_DISPLAY)
-    .replace('@PROGRAM@', program);
+    .replaceAll('@PROGRAM@', program);
 
 /** @param {import('electron-builder').AfterPackContext} context */
 export default async function afterPack(context) {

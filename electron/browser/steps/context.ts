@@ -4,6 +4,7 @@ import type { Picture } from '#shared/pictures';
 import type { StepVersion, Target } from '#shared/steps';
 import type { Mismatch } from '#shared/visual';
 import type { PictureStore } from '../../storage/picture-store';
+import type { CrashLog } from '../crash-log';
 import type { AppUnderTest } from '../portable/scenario';
 import { ACTION_LIMIT_MS, ignore, type Patience } from '../portable/time';
 import type { PageReader } from '../reading/page-reader';
@@ -41,6 +42,7 @@ export interface RunOptions {
   signal: AbortSignal;
   resolveFile: (path: string) => string;
   visual: VisualResources;
+  crashLog: CrashLog;
   /** What a new user's browser begins with. */
   newUser: Pick<Profile, 'viewport' | 'device'>;
   /** Where frames go. Without it none are taken. */

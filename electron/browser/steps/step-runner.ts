@@ -43,13 +43,15 @@ export class StepRunner {
   }
 
   async run(steps: VersionedStep[]): Promise<RunOutcome> {
-    const { tabs, app, signal, audience, reader } = this.#options;
+    const { tabs, app, signal, audience, reader, crashLog } = this.#options;
+    using watch = crashLog.watch(steps.map(({ step }) => describeStep(reader?.named(step) ?? step)));
     const openAtStart = tabs.dialogs.current;
     const outputs: RunOutcome['outputs'] = [];
     for (const [index, { step: written, version }] of steps.entries()) {
       const named = reader?.named(written) ?? written;
       let caption = describeStep(named);
       try {
+        watch.enter(index);
         caption = describeStep(fillIn(named, tabs, (name) => `{{env.${name}}}`));
         const step = fillIn(written, tabs, (name) => app.secretOf(name));
         // Capturing a frame of an offscreen view while its size changes crashes Chromium's compositor.
