@@ -33,6 +33,6 @@ export class Folder {
   git(...args: string[]) {
     const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false', 'gc.auto=0'];
     const flags = settings.flatMap((setting) => ['-c', setting]);
-    return execFileSync('git', [...flags, ...args], { cwd: this.root, encoding: 'utf8' });
+    return execFileSync('git', [...flags, ...args], { cwd: this.root, encoding: 'utf8', stdio: 'pipe' });
   }
 }

@@ -3,9 +3,9 @@ import { expect } from '@playwright/test';
 import type { Result } from './model';
 
 export function succeeds(result: Result, text = /./) {
-  expect(result).toMatchObject({ isError: false, text: expect.stringMatching(text) });
+  expect(result, result.text).toMatchObject({ isError: false, text: expect.stringMatching(text) });
 }
 
 export function fails(result: Result, text = /./) {
-  expect(result).toMatchObject({ isError: true, text: expect.stringMatching(text) });
+  expect(result, result.text).toMatchObject({ isError: true, text: expect.stringMatching(text) });
 }

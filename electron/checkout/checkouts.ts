@@ -59,9 +59,12 @@ export class Checkouts implements AsyncDisposable {
   async open(id: string, kind: Copy['kind'] = 'worktree'): Promise<Checkout> {
     const worktree = this.worktree(id);
     const readOnly = await worktree.nestedRepositories();
+    const known = this.#copies.get(id);
     const checkout =
-      this.#copies.get(id) ??
+      known ??
       new Checkout(this.#project, { id, kind, worktree, readOnly, folder: path.join(this.#folder, id) });
+    // Warnings are about the project, and are listened for in the user's checkout.
+    if (!known && kind === 'worktree') checkout.proof.warned.on((text) => this.user.proof.warned.emit(text));
     this.#copies.set(id, checkout);
     this.changed.emit();
     return checkout;

@@ -55,7 +55,15 @@ export function newRun(folder: Folder, request: RunRequest, former: Run | undefi
 export function resumedRun(run: Run | undefined, limits?: RunLimits, laneCount = run?.laneCount ?? 1): Run {
   if (!run) throw new SetupError('There is no run to resume.');
   const now = { costUsd: spentBy(run), activeMs: run.activeMs, sessions: run.sessions.length };
-  return { ...run, ...(limits && { limits, limitsSetAt: now }), laneCount, ending: undefined, notices: [] };
+  const keepsBranch = !run.ending || run.ending.kind === 'paused';
+  return {
+    ...run,
+    ...(limits && { limits, limitsSetAt: now }),
+    laneCount,
+    keepsBranch,
+    ending: undefined,
+    notices: [],
+  };
 }
 
 /** Goes on with the stored run, unless the request brings another goal. A restart after a crash gets no new budget. */

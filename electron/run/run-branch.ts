@@ -42,8 +42,12 @@ export class RunBranch {
       if (!first.commit) await this.#repository.commitNothing('Start the project');
     }
     if (!run.branch) return;
+    if (run.advancing) {
+      await this.untilGitIsFree();
+      await this.#move(run.advancing.from, run.advancing.to);
+    }
     const hasWork = run.lanes.some(({ inPlace, stage }) => !inPlace && stage.state !== 'idle');
-    this.#isTaken = hasWork || (await this.#branch.isWaitedFor(run.waiting));
+    this.#isTaken = hasWork || (await this.#branch.isWaitedFor(run.waiting)) || (await this.#wasLeftBehind());
     await this.bringFolderAlong();
   }
 
@@ -59,6 +63,7 @@ export class RunBranch {
     const isOurs = branch !== undefined && (branch === run.branch || branch.startsWith(BRANCH_PREFIX));
     if (!branch || (run.ownBranch && !isOurs)) {
       run.baseBranch = branch;
+      this.#active.save();
       run.branch = await this.#repository.startBranch(
         `${BRANCH_PREFIX}${new Date().toISOString().slice(0, 10)}`,
       );
@@ -101,15 +106,8 @@ export class RunBranch {
 
   /** False if the branch is no longer at `from`, or the user has edited the list since. */
   async advance(from: string, to: string): Promise<boolean> {
-    const { run } = this.#active;
     await this.untilGitIsFree();
-    if ((await this.tip()) !== from) return false;
-    return this.#user.proof.trustFiles(() =>
-      this.#branch.advance(from, to, run.baseBranch, (waiting) => {
-        run.waiting = waiting;
-        this.#active.save();
-      }),
-    );
+    return (await this.tip()) === from && this.#move(from, to);
   }
 
   /** A folder that waits follows the branch once the user's changes are out of its way. */
@@ -133,6 +131,28 @@ export class RunBranch {
 
   get #branch(): Branch {
     return new Branch(this.#active.run.branch ?? '', this.#user.root, this.#repository);
+  }
+
+  async #move(from: string, to: string): Promise<boolean> {
+    const { run } = this.#active;
+    run.advancing = { from, to };
+    this.#active.save();
+    const hasMoved = await this.#user.proof.trustFiles(() =>
+      this.#branch.advance(from, to, run.baseBranch, (waiting) => {
+        run.waiting = waiting;
+        this.#active.save();
+      }),
+    );
+    run.advancing = undefined;
+    this.#active.save();
+    return hasMoved;
+  }
+
+  /** Whether the user has switched away from a run that was stopped halfway, to a branch that lacks its work. */
+  async #wasLeftBehind(): Promise<boolean> {
+    const { keepsBranch, inPlace, sessions } = this.#active.run;
+    const tip = keepsBranch && !inPlace && sessions.length > 0 ? await this.#branch.tip() : undefined;
+    return tip !== undefined && (await this.#repository.commitsBetween('HEAD', tip)).length > 0;
   }
 
   async #hasListEdits(): Promise<boolean> {

@@ -120,6 +120,10 @@ const runSchema = z.object({
   waiting: z
     .object({ branch: z.string(), commit: z.string(), isTemporary: z.boolean(), cause: z.string() })
     .optional(),
+  /** Set while the branch moves, since the folder's files change before it does. */
+  advancing: z.object({ from: z.string(), to: z.string() }).optional(),
+  /** The run was stopped halfway, so it goes on with its branch wherever the user's folder has gone. */
+  keepsBranch: z.boolean().optional(),
   /** The count at the head of the branch, which the user's folder may not show. */
   features: z.object({ passing: z.int(), total: z.int() }).optional(),
   notices: z.array(z.string()),

@@ -81,6 +81,8 @@ export class Startup {
   #lastNewsAt = Date.now();
   #lastWorkAt = Date.now();
   #hasJustProbed = false;
+  /** The output was read before this port was seen, so it may yet lack the address. */
+  #hasNewPort = false;
   #exitCode?: number;
   #output = '';
   #owned: number[] = [];
@@ -135,6 +137,7 @@ export class Startup {
     if (isNews) this.#lastNewsAt = Date.now();
     if (isNews || hasWorked || (hasPrinted && !this.#hasJustProbed)) this.#lastWorkAt = Date.now();
     this.#hasJustProbed = false;
+    this.#hasNewPort = owned.length > this.#owned.length;
     this.#output = output;
     this.#owned = owned;
   }
@@ -240,7 +243,10 @@ export class Startup {
     const unprinted = this.#owned
       .filter((port) => !printed.some((url) => portOf(url) === port))
       .map((port) => new URL(`http://localhost:${port}/`))
-      .filter((url) => isAssigned(url) || this.#isAsBefore(url) || this.#restedFor(GUESS_AFTER_MS));
+      .filter(
+        (url) =>
+          (isAssigned(url) && !this.#hasNewPort) || this.#isAsBefore(url) || this.#restedFor(GUESS_AFTER_MS),
+      );
     return [...printed, ...unprinted]
       .flatMap((url) => this.#formerHostFirst(url))
       .sort((a, b) => Number(isAssigned(b)) - Number(isAssigned(a)));
