@@ -117,6 +117,25 @@ describe('editing the list', () => {
     }
   });
 
+  it('moves a feature’s own comments with it, and leaves a heading where it is', () => {
+    const lines = {
+      a: ['  // About a', '  /* and more, // of it */', '  {"description": "a"}, // after a, too'],
+      b: ['  {"description": "b"} /* after b */,'],
+      c: ['  // About c', '  {"description": "c"} // after c'],
+    };
+    const listOf = (...features: string[][]) =>
+      ['[ // Mine', '  // Basics', '', ...features.flat(), ']'].join('\r\n');
+    expect(moveFeature(listOf(lines.a, lines.b, lines.c), 0, 2)).toBe(
+      listOf(
+        ['  {"description": "b"}, /* after b */'],
+        ['  // About c', '  {"description": "c"}, // after c'],
+        lines.a.with(2, '  {"description": "a"} // after a, too'),
+      ),
+    );
+    const tight = moveFeature('[{"description": "a"}, // after a\n{"description": "b"}]', 0, 1);
+    expect(tight).toBe('[{"description": "b"},\n{"description": "a"} // after a\n]');
+  });
+
   it('agrees with an array under any series of edits, and keeps plain JSON plain', () => {
     const edit = fc.tuple(fc.constantFrom('add', 'remove', 'move'), fc.nat(), fc.nat(), fc.string());
     const starts = fc.constantFrom(

@@ -1,5 +1,5 @@
 // Reads the feature list, and edits its text in place so that comments, spacing and other fields stay.
-import { applyEdits, type Edit, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import { applyEdits, type Edit, findNodeAtLocation, getNodeValue, type Node, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
 import {
   type Feature,
@@ -74,8 +74,12 @@ function featureNode(list: Node, index: number): Node {
   return node;
 }
 
+/** Every field of each feature, also those that Relevo does not know. */
+export function featuresAsWritten(text: string): Record<string, unknown>[] {
+  return (listNode(text).children ?? []).map((node) => getNodeValue(node) as Record<string, unknown>);
+}
+
 const endOf = (node: Node): number => node.offset + node.length;
-const sourceOf = (text: string, node: Node): string => text.slice(node.offset, endOf(node));
 
 function layoutOf(text: string): { eol: string; indent: string } {
   return { eol: text.includes('\r\n') ? '\r\n' : '\n', indent: /^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  ' };
@@ -109,11 +113,18 @@ export function setFields(text: string, changes: ReadonlyMap<number, Partial<Fea
 }
 
 export function appendFeatures(text: string, features: readonly NewFeature[]): string {
+  return appendAsWritten(
+    text,
+    features.map((feature) => ({ ...feature, passes: false })),
+  );
+}
+
+export function appendAsWritten(text: string, features: readonly object[]): string {
   const list = listNode(text);
   const { eol, indent } = layoutOf(text);
   const margin = list.parent ? eol + indent : eol;
   const added = features
-    .map((feature) => `\n${JSON.stringify({ ...feature, passes: false }, null, indent)}`)
+    .map((feature) => `\n${JSON.stringify(feature, null, indent)}`)
     .join(',')
     .replaceAll('\n', margin + indent);
   const last = list.children?.at(-1);
@@ -138,13 +149,59 @@ export function removeFeature(text: string, index: number): string {
   return rest.slice(0, endOf(previous)) + rest.slice(endOf(previous)).replace(/^\s*,/, '');
 }
 
+const BLOCK_COMMENT = String.raw`/\*(?:(?!\*/)[^])*\*/`;
+const GAP_TOKENS = new RegExp(String.raw`//[^\r\n]*|${BLOCK_COMMENT}|\r?\n|,`, 'g');
+
+/** A feature with its own comments: those directly above it, and those that end its last line. */
+interface Slot {
+  start: number;
+  end: number;
+  body: string;
+  /** The comments after it, without the comma that may stand among them. */
+  tail: string;
+  hasComma: boolean;
+}
+
+function slotsOf(text: string, list: Node): Slot[] {
+  const nodes = list.children ?? [];
+  const tokensIn = (from: number, to: number): { text: string; start: number; end: number }[] =>
+    [...text.slice(from, to).matchAll(GAP_TOKENS)].map(({ 0: token, index }) => ({
+      text: token,
+      start: from + index,
+      end: from + index + token.length,
+    }));
+  const isBreak = (token?: { text: string }): boolean => token?.text.trim() === '';
+  return nodes.map((node, index) => {
+    const [previous, next] = [nodes[index - 1], nodes[index + 1]];
+    const above = tokensIn(previous ? endOf(previous) : list.offset + 1, node.offset);
+    // A comment that a blank line sets apart heads a part of the list, and stays where it is.
+    const border = above.findLastIndex(
+      (token, at) => token.text === ',' || (isBreak(token) && isBreak(above[at - 1])),
+    );
+    const own = above.slice(Math.max(border, above.findIndex(isBreak)) + 1);
+    const start = own.find((token) => !isBreak(token))?.start ?? node.offset;
+
+    const after = tokensIn(endOf(node), next?.offset ?? endOf(list) - 1);
+    const lineEnd = after.findIndex(isBreak);
+    const onItsLine = lineEnd === -1 ? [] : after.slice(0, lineEnd);
+    const end = onItsLine.at(-1)?.end ?? endOf(node);
+    const comma = onItsLine.find((token) => token.text === ',');
+    const tail = text.slice(endOf(node), comma?.start ?? end) + text.slice(comma?.end ?? end, end);
+    return { start, end, body: text.slice(start, endOf(node)), tail, hasComma: comma !== undefined };
+  });
+}
+
 export function moveFeature(text: string, from: number, to: number): string {
   const list = listNode(text);
-  const slots = list.children ?? [];
-  const order = slots.toSpliced(from, 1).toSpliced(to, 0, featureNode(list, from));
+  featureNode(list, from);
+  const slots = slotsOf(text, list);
+  const order = slots.toSpliced(from, 1).toSpliced(to, 0, ...slots.slice(from, from + 1));
   const pieces = slots.map((slot, index) => {
-    const between = text.slice(endOf(slot), slots[index + 1]?.offset);
-    return sourceOf(text, order[index] ?? slot) + between;
+    const { body, tail } = order[index] ?? slot;
+    const between = text.slice(slot.end, slots[index + 1]?.start);
+    // A line comment would swallow what follows it.
+    const lineBreak = tail.includes('//') && !/^[ \t]*\r?\n/.test(between) ? layoutOf(text).eol : '';
+    return body + (slot.hasComma ? ',' : '') + tail + lineBreak + between;
   });
-  return text.slice(0, slots[0]?.offset) + pieces.join('');
+  return text.slice(0, slots[0]?.start) + pieces.join('');
 }
