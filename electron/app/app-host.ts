@@ -1,8 +1,7 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { AppSettings } from '#shared/features';
 import type { DataNeed } from './app-data';
 import { type AppParts, AppServer, startCommandOf } from './app-server';
+import { Environment } from './environment';
 import { waitForServices } from './portable/services';
 import type { Trees } from './trees';
 import { Workers } from './workers';
@@ -10,6 +9,7 @@ import { Workers } from './workers';
 /** Keeps the app running on the project's present code. */
 export class AppHost {
   readonly main: AppServer;
+  readonly environment: Environment;
   readonly #parts: AppParts & { trees: Trees };
   #startedFrom?: { tree: string; surroundings: string };
   #services?: string;
@@ -17,6 +17,7 @@ export class AppHost {
   constructor(parts: AppParts & { trees: Trees }) {
     this.#parts = parts;
     this.main = new AppServer(parts, 'app');
+    this.environment = new Environment(parts.root, parts.secrets);
   }
 
   /** Starts the app anew unless it is up and nothing has changed. Gives the checkpoint that it runs. */
@@ -56,10 +57,7 @@ export class AppHost {
 
   /** What the app depends on and checkpoints leave out. */
   #surroundings(settings: AppSettings): string {
-    const { root, secrets, commands } = this.#parts;
-    const envFiles = fs.readdirSync(root).filter((name) => name.startsWith('.env'));
-    const edited = envFiles.map((name) => fs.lstatSync(path.join(root, name)).mtimeMs);
-    return JSON.stringify([settings, secrets.all(), commands.areConfined, edited]);
+    return JSON.stringify([settings, this.environment.digest(), this.#parts.commands.areConfined]);
   }
 
   /** A server of the agent's may run older code, and hold the app's port. Gives the process numbers. */
