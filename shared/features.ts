@@ -51,7 +51,18 @@ export const newFeatureSchema = z.object({
 });
 export type NewFeature = z.infer<typeof newFeatureSchema>;
 
-/** What a feature is known by, wherever it moves in the list. */
+export const wordingSchema = z.object({ description, steps: z.array(z.string()) });
+/** What a feature says. */
+export type Wording = z.infer<typeof wordingSchema>;
+
+/** A feature no longer says what its check was accepted for. */
+export interface Rewording {
+  before: Wording;
+  /** The change is so large that the check does not count until somebody has judged it again. */
+  isRewrite: boolean;
+}
+
+/** What a feature is named by in the files. It is also its key, unless it has been renamed: a key stays. */
 export function keyOf(feature: Pick<Feature, 'id' | 'description'>): string {
   if (feature.id !== undefined) return `id:${feature.id}`;
   return `description:${feature.description.normalize().replaceAll(/\s+/g, ' ')}`;
@@ -80,6 +91,8 @@ export const checkSchema = z
     /** Who agreed that a command proves this feature, in a project with pages. */
     approved_by: z.enum(['reviewer', 'user']).optional(),
     ...checkBodySchema.shape,
+    /** What the feature said when the check was accepted. */
+    accepted_for: wordingSchema.optional(),
   })
   .refine((check) => (check.steps === undefined) !== (check.command === undefined), {
     error: 'A check has either "steps" or "command".',
@@ -189,7 +202,15 @@ export interface FeatureRow {
   category: string;
   description: string;
   status: FeatureStatus;
+  /** What the status alone would not say truly. */
+  caveat?: Caveat;
 }
+
+/**
+ * `unreplayed`: only the list says that it passes. `reworded`: the user is asked whether its check still covers it.
+ * `parked_regression`: it is parked, and its check is still replayed.
+ */
+export type Caveat = 'unreplayed' | 'reworded' | 'parked_regression';
 
 export type FeatureCounts = Record<FeatureStatus | 'passing' | 'total', number>;
 
@@ -223,6 +244,6 @@ export interface Waiting {
   displaced: Displacement[];
   /** Secrets that the settings or a check name, and that have no value. */
   missingSecrets: string[];
-  /** Check files that name no feature of the list, as after a description was changed in an editor. */
+  /** Check files that name no feature of the list, as after one was removed in an editor. */
   strayChecks: string[];
 }

@@ -7,7 +7,6 @@ import {
   CHECK_VERSION,
   type CheckBody,
   featureSchema,
-  keyOf,
   type Verdict,
 } from '#shared/features';
 import type { AppHost } from '../app/app-host';
@@ -117,11 +116,11 @@ export class Trials {
       const saved = toFileText({ version: CHECK_VERSION, feature: description, author: 'agent', ...check });
       return new Map([
         ...withSettings(current, Object.fromEntries(missing)),
-        [newCheckPath(featureSchema.parse(feature)), saved],
+        [newCheckPath(featureSchema.parse(feature), current), saved],
         ...withAdded(current, [feature]),
       ]);
     });
-    const entry = book.byKey(keyOf(feature));
+    const entry = book.byName(feature);
     if (isCurrent)
       await prover.keep({ entry, check: entry.saved?.check ?? check, isSaved: true, scene, verdict });
     else await replayer.replayAll({ entries: [entry], signal });

@@ -19,6 +19,7 @@ import { FeatureBook } from '../features/feature-book';
 import { DisplacedStore } from '../features/files/displaced-store';
 import { ProtectedFiles } from '../features/files/protected-files';
 import { EvidenceStore } from '../features/state/evidence-store';
+import { Identities } from '../features/state/identities';
 import { Ledger } from '../features/state/ledger';
 import { Phase } from '../features/state/phase';
 import type { Permissions } from '../permissions/permissions';
@@ -48,7 +49,8 @@ export interface ProofOptions {
   reviews(): boolean;
 }
 
-export type ProofParts = Parts & ProofOptions & { trees: Trees; displaced: DisplacedStore; suite: Suite };
+export type ProofParts = Parts &
+  ProofOptions & { trees: Trees; displaced: DisplacedStore; identities: Identities; suite: Suite };
 
 /** Builds the parts from the bottom up: what is stored, the running app, replays, and judgement. */
 export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): ProofParts {
@@ -60,7 +62,8 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
   const displaced = new DisplacedStore(path.join(folder, 'displaced'));
   const agentProcesses = (): ReturnType<Shell['processes']> =>
     shell.processes().filter(({ owner, isAlive }) => owner === 'agent' && isAlive);
-  const files = new ProtectedFiles({ root, ledger, displaced, agentProcesses });
+  const identities = new Identities(folder, shared);
+  const files = new ProtectedFiles({ root, ledger, displaced, identities, agentProcesses });
   const trees = new Trees(root, options.checkpoints);
   const stored = {
     ...options,
@@ -68,6 +71,7 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     ledger,
     evidence,
     displaced,
+    identities,
     files,
     phase: new Phase(root, files, ledger),
   };

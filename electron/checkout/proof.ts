@@ -1,6 +1,4 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { CHECKS_FOLDER, FEATURE_LIST_FILE, type Waiting } from '#shared/features';
+import type { Waiting } from '#shared/features';
 import type { ExportedSuite } from '#shared/ipc/export';
 import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
@@ -27,8 +25,9 @@ import type { Baselines } from '../features/baselines/baselines';
 import { detailOf } from '../features/detail';
 import type { FeatureBook } from '../features/feature-book';
 import { OutsiderWatch } from '../features/files/outsider-watch';
-import { SETTINGS_FILE } from '../features/files/project-files';
+import { watchProjectFiles } from '../features/files/watch';
 import { scriptsNamedBy } from '../features/scripts';
+import type { Identities } from '../features/state/identities';
 import type { Phase } from '../features/state/phase';
 import { UserEdits } from '../features/user-edits';
 import type { GatedTurn, TurnGate } from '../sessions/services';
@@ -38,7 +37,6 @@ import { type BrowsedApp, browserTool } from '../tools/browser';
 import type { Tool } from '../tools/tool';
 import { assemble, type ProofOptions, type ProofParts } from './assemble';
 
-const WATCH_INTERVAL_MS = 700;
 const TOOLS = [
   listFeaturesTool,
   addFeaturesTool,
@@ -60,6 +58,7 @@ export class Proof implements AsyncDisposable {
   readonly tools: Tool[];
   readonly features: FeatureBook;
   readonly userEdits: UserEdits;
+  readonly identities: Identities;
   readonly baselines: Baselines;
   readonly secrets: Secrets;
   readonly phase: Phase;
@@ -87,6 +86,7 @@ export class Proof implements AsyncDisposable {
     this.tools = TOOLS.map((make) => make(parts));
     this.features = parts.book;
     this.userEdits = new UserEdits(parts);
+    this.identities = parts.identities;
     this.baselines = parts.baselines;
     this.secrets = parts.secrets;
     this.phase = parts.phase;
@@ -201,14 +201,7 @@ export class Proof implements AsyncDisposable {
   /** Makes `changed` also tell of an editor's and other processes' changes. */
   watch(): Disposable {
     const { root, ledger } = this.#parts;
-    const files = [FEATURE_LIST_FILE, CHECKS_FOLDER, SETTINGS_FILE].map((name) => path.join(root, name));
-    const listener = (): void => this.changed.emit();
-    const watches = new DisposableStack();
-    for (const file of [...files, ledger.file]) {
-      fs.watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
-      watches.defer(() => fs.unwatchFile(file, listener));
-    }
-    return watches;
+    return watchProjectFiles(root, ledger.file, () => this.changed.emit());
   }
 
   flows(): { name: string; steps: Step[] }[] {

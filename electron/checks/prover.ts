@@ -13,8 +13,15 @@ import { tailOf } from '../app/portable/app-failure';
 import type { Secrets } from '../app/secrets';
 import type { Baselines } from '../features/baselines/baselines';
 import { adviceOnPictures, notePictures } from '../features/baselines/mismatches';
-import { checkDigest, type FeatureEntry, indexOfKey } from '../features/entries';
-import { type FeatureBook, noteOutcome, noteRepair, withPasses } from '../features/feature-book';
+import { checkDigest, type FeatureEntry, findFeature, hasBeenProven } from '../features/entries';
+import {
+  type FeatureBook,
+  hasSameCheck,
+  noteOutcome,
+  noteRepair,
+  withPasses,
+} from '../features/feature-book';
+import { withLink } from '../features/files/check-text';
 import { patchOf } from '../features/files/patch';
 import { newCheckPath, toFileText } from '../features/files/project-files';
 import type { ProtectedFiles } from '../features/files/protected-files';
@@ -22,13 +29,13 @@ import { digestOf } from '../features/files/snapshot';
 import { changedScripts, type Scripts, scriptsNamedBy } from '../features/scripts';
 import type { EvidenceStore } from '../features/state/evidence-store';
 import { type Ledger, recordIn } from '../features/state/ledger';
+import { wordingOf } from '../features/wording';
 import { type CallContext, ToolFailure, type ToolOutput } from '../tools/tool';
 import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
 import type { CheckRunner, RunOptions } from './check-runner';
 import { planCheck } from './expand';
 import { describeFailure } from './failure-groups';
 import { filesThatMayFake } from './fakes';
-import { hasBeenProven } from './replayer';
 import { checkCase } from './review/check-case';
 import type { Reviewer } from './review/reviewer';
 import { workDiff } from './review/work-diff';
@@ -134,7 +141,9 @@ export class Prover {
       await baselines.acceptProvisionally(pictures);
       return this.prove(entry, check, call, approval);
     }
-    await this.#keepProof(trial, approval);
+    await this.#keepProof(trial, approval, {
+      judgesWording: approval !== undefined || entry.rewording?.isRewrite,
+    });
     const { passing, total } = this.#parts.book.counts();
     const head = `Feature ${entry.number} passes${approval ? `, and the ${approval.by} approved its check` : ''}. ${passing} of ${total} are proven.`;
     return {
@@ -184,17 +193,19 @@ export class Prover {
   async #approve(trial: Trial, call: CallContext): Promise<Approval | undefined> {
     const { entry, check, scripts } = trial;
     const { files, ledger, host, reviewer, checkpoints, secrets } = this.#parts;
+    // Once the user has rewritten the feature, its check is judged as a new one.
+    const accepted = entry.rewording?.isRewrite ? undefined : entry.saved;
     const changed = changedScripts(scripts, ledger.state.scripts);
     const current = files.read();
     const claimsOf = (body: CheckBody): string =>
       assertionsOf(body) + conditionsOf(body.steps ? planCheck(body, current).map(({ step }) => step) : []);
-    if (entry.saved && claimsOf(check) !== claimsOf(entry.saved.check)) {
-      changed.unshift({ name: entry.saved.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
+    if (accepted && claimsOf(check) !== claimsOf(accepted.check)) {
+      changed.unshift({ name: accepted.path, patch: this.#checkPatch(trial, WHOLE_FILE_LINES) });
     }
     const [first] = changed;
     const isNewCommand =
       needsAgreement(check, entry.feature, current.settings) && !entry.saved?.check.approved_by;
-    if (entry.saved && !first && !isNewCommand && !trial.verdict.failure) return undefined;
+    if (accepted && !first && !isNewCommand && !trial.verdict.failure) return undefined;
 
     const changes = changed.map(({ patch }) => patch).join('\n');
     if (this.#parts.reviews()) {
@@ -229,7 +240,7 @@ export class Prover {
 
   async #keepFailure({ entry, check, isSaved, scene, verdict }: Trial, objection?: string): Promise<void> {
     const { book, ledger, evidence } = this.#parts;
-    if (isSaved) await book.record([{ entry, verdict }], scene.tree, true);
+    if (isSaved) await book.record([{ entry, verdict }], scene, true);
     else if (!entry.saved) evidence.add(entry.key, { latest: verdict, objection });
     await ledger.update((state) => {
       const record = recordIn(state, entry.key);
@@ -242,17 +253,19 @@ export class Prover {
     });
   }
 
-  async #keepProof(trial: Trial, approval: Approval | undefined): Promise<void> {
+  /** With `judgesWording`, a saved check is from now on accepted for what the feature said at the replay. */
+  async #keepProof(
+    trial: Trial,
+    approval: Approval | undefined,
+    { judgesWording = false } = {},
+  ): Promise<void> {
     const { entry, isSaved, scene, verdict, scripts } = trial;
     const { files, evidence, root } = this.#parts;
     const before = trial.check.command ? entry.saved?.check.approved_by : undefined;
     const approvedBy =
       (needsAgreement(trial.check, entry.feature, files.read().settings) && approval?.by) || before;
-    const saved = {
-      path: entry.saved?.path ?? newCheckPath(entry.feature),
-      check: asSaved(trial, approvedBy),
-    };
-    const earlier = entry.saved && !approval ? evidence.of(entry.key).proof : undefined;
+    const acceptedFor = (!judgesWording && entry.rewording?.before) || wordingOf(entry.feature);
+    const earlier = entry.saved && !approval && !judgesWording ? evidence.of(entry.key).proof : undefined;
     const fakedIn = await filesThatMayFake(root);
     const proof: ProofRecord = {
       seenFailingFirst: wasSeenFailing(trial),
@@ -263,20 +276,34 @@ export class Prover {
     };
 
     await files.edit((current, state) => {
-      indexOfKey(current, entry.key);
-      noteOutcome(state, { entry: { ...entry, saved }, verdict }, scene.tree);
-      const record = Object.assign(recordIn(state, entry.key), { draft: undefined, attempts: 0 });
+      const { feature } = findFeature(current, entry.key);
+      if (!hasSameCheck(current, entry))
+        throw new Error(
+          'The user changed or deleted this feature’s check during the replay, so nothing was saved. See list_features.',
+        );
+      const saved = {
+        path: entry.saved?.path ?? newCheckPath(feature, current),
+        check: {
+          ...asSaved({ ...trial, entry: { ...entry, feature } }, approvedBy),
+          accepted_for: acceptedFor,
+        },
+      };
+      noteOutcome(state, { entry: { ...entry, saved }, verdict }, scene);
+      const record = Object.assign(recordIn(state, entry.key), {
+        draft: undefined,
+        parked: undefined,
+        attempts: 0,
+      });
       if (!hasBeenProven(entry)) record.provenTree = scene.tree;
       Object.assign(state.scripts, scripts);
-      if (entry.saved && !isSaved && !approval) {
+      if (entry.saved && !isSaved && !approval && !judgesWording) {
         noteRepair(state, { kind: 'check', name: entry.description, patch: this.#checkPatch(trial) });
       }
       evidence.add(entry.key, { proof, latest: verdict, objection: undefined });
       // The check goes first: after a kill between the two, the feature is failing and not merely claimed.
-      const checkFile =
-        isSaved && approvedBy === entry.saved?.check.approved_by
-          ? []
-          : [[saved.path, toFileText(saved.check)] as const];
+      const isRewritten = !isSaved || approvedBy !== entry.saved?.check.approved_by;
+      const relinked = entry.rewording && judgesWording ? withLink(current, saved, feature, acceptedFor) : [];
+      const checkFile = isRewritten ? [[saved.path, toFileText(saved.check)] as const] : relinked;
       return new Map([...checkFile, ...withPasses(current, new Map([[entry.key, true]]))]);
     });
   }
@@ -301,5 +328,6 @@ function asSaved(
     steps,
     command,
     setup,
+    accepted_for: saved?.check.accepted_for,
   };
 }

@@ -4,7 +4,7 @@ import type { AppHost } from '../app/app-host';
 import type { AppServer } from '../app/app-server';
 import { AppFailure } from '../app/portable/app-failure';
 import type { Trees } from '../app/trees';
-import { checkDigest, type FeatureEntry } from '../features/entries';
+import { checkDigest, type FeatureEntry, hasBeenProven } from '../features/entries';
 import type { FeatureBook, Outcome } from '../features/feature-book';
 import type { ProjectFiles } from '../features/files/project-files';
 import type { ProtectedFiles } from '../features/files/protected-files';
@@ -37,7 +37,7 @@ export interface ReplayOptions {
   entries?: FeatureEntry[];
   /** Numbers the features as this session knows them. */
   sessionId?: string;
-  /** Leaves out the checks that passed on this very code. */
+  /** Leaves out the checks that passed on this very code, with these `.env` files and secrets. */
   skipUnchanged?: boolean;
   /** Judges the project as it is, scripts included, and changes none of its files. */
   asItIs?: boolean;
@@ -55,11 +55,6 @@ export interface ReplayReport {
   /** Keys of those that `giveUpAfter` left with no new verdict. */
   unreplayed: ReadonlySet<string>;
   failures: FailureGroup[];
-}
-
-/** Whether the feature has been proven by its saved check, so that a failure now is a regression. */
-export function hasBeenProven({ saved, feature, record }: FeatureEntry): boolean {
-  return Boolean(saved) && (feature.passes || Boolean(record.lastPassed));
 }
 
 /** Replays saved checks, with no model. */
@@ -83,12 +78,17 @@ export class Replayer {
         { signal: options.signal, replays: true, ofSavedChecks: true },
         async (scene, signal) => {
           try {
-            await this.#replayEach(due, scene, { ...options, signal }, (outcome) => {
-              outcomes.push(outcome);
-              options.onProgress?.({ done: outcomes.length, total: due.length, outcome });
-            });
+            await this.#replayEach(
+              options.giveUpAfter ? passingFirst(due) : due,
+              scene,
+              { ...options, signal },
+              (outcome) => {
+                outcomes.push(outcome);
+                options.onProgress?.({ done: outcomes.length, total: due.length, outcome });
+              },
+            );
           } finally {
-            await book.record(outcomes, scene.tree, !options.asItIs);
+            await book.record(outcomes, scene, !options.asItIs);
           }
         },
       );
@@ -108,9 +108,14 @@ export class Replayer {
   }
 
   async #withoutUnchanged(entries: FeatureEntry[]): Promise<FeatureEntry[]> {
-    const { trees } = this.#parts;
+    const { trees, host } = this.#parts;
+    const environment = host.environment.digest();
     const treeOf = (entry: FeatureEntry): string | undefined =>
-      entry.feature.passes && lastPassedAsSaved(entry) ? entry.record.latest?.tree : undefined;
+      entry.feature.passes &&
+      lastPassedAsSaved(entry) &&
+      (entry.record.latest?.environment ?? '') === environment
+        ? entry.record.latest?.tree
+        : undefined;
     const passedOn = new Set(entries.flatMap((entry) => treeOf(entry) ?? []));
     const now = passedOn.size > 0 ? await trees.current() : '';
     for (const tree of passedOn) if (!(await trees.holdSameApp(tree, now))) passedOn.delete(tree);
@@ -189,6 +194,13 @@ export class Replayer {
       `The check runs ${names.join(', ')}, which has changed since it was accepted. Undo that, or have it judged with verify_feature.`,
     );
   }
+}
+
+/** Failures that are known already must not use up a replay's patience before it has come to the new ones. */
+function passingFirst(entries: FeatureEntry[]): FeatureEntry[] {
+  const rankOf = ({ status, caveat }: FeatureEntry): number =>
+    caveat === 'parked_regression' ? 2 : Number(status === 'regressed');
+  return entries.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
 function lastPassedAsSaved({ saved, record: { latest } }: FeatureEntry): boolean {

@@ -4,6 +4,7 @@ import type { AppHost } from '../app/app-host';
 import { describeFoundStart, findStart } from '../app/detect/find-start';
 import { AppFailure } from '../app/portable/app-failure';
 import type { Secrets } from '../app/secrets';
+import type { Conditions } from '../features/feature-book';
 import type { ProtectedFiles } from '../features/files/protected-files';
 import type { Ledger } from '../features/state/ledger';
 import type { Phase } from '../features/state/phase';
@@ -21,8 +22,7 @@ interface Parts {
 }
 
 /** The code that verdicts are about. */
-export interface Scene {
-  tree: string;
+export interface Scene extends Conditions {
   commit?: string;
   /** What the model should know about how the app was started. */
   notes: string[];
@@ -106,6 +106,8 @@ export class Stage {
     const found = findStart(used, root);
     if (found && found.command !== this.#toldStart) this.warned.emit(describeFoundStart(found));
     this.#toldStart = found?.command;
+    // Taken before the start, so that a change during it makes the checks due again.
+    const environment = host.environment.digest();
     const { tree, stopped } = await host.ensure(used, signal, data);
     const notes = stopped.map(
       (id) => `Relevo stopped your server (process ${id}) and started the app itself.`,
@@ -117,6 +119,6 @@ export class Stage {
       notes.push(`Warning for the user: ${DATA_WARNING}`);
     }
     const commit = await safeGit(root)(['rev-parse', '--verify', 'HEAD']).catch(() => undefined);
-    return { tree, commit: commit?.trim(), notes };
+    return { tree, environment, commit: commit?.trim(), notes };
   }
 }

@@ -45,16 +45,25 @@ function entriesOfShard(proof: Proof, { index, count }: Shard): FeatureEntry[] {
   throw new SetupError(`${cause}, so there is nothing to verify.`);
 }
 
+/** Nobody can be asked here whether a check still covers a rewritten feature, so it does not count. */
+const isChecked = ({ saved, rewording }: FeatureEntry): boolean => Boolean(saved) && !rewording?.isRewrite;
+
+function describeUnchecked({ feature, saved, rewording }: FeatureEntry): string {
+  if (saved && rewording)
+    return `Rewritten since its check was accepted for "${rewording.before.description}". If the check still covers it, say so in the Features pane, or set "accepted_for" in ${saved.path} to its description and steps. \`relevo build\` proves it anew.`;
+  return feature.passes ? 'Only claimed: marked as passing, with no check.' : 'No check yet.';
+}
+
 function printOutcome(output: Output, { entry, verdict }: Outcome, place: string): void {
-  const { number, description, saved } = entry;
+  const { number, description } = entry;
   const { failure, flake, durationMs } = verdict;
   const replayed = failure ? 'failed' : flake ? 'flaky' : 'passed';
-  const status = saved ? replayed : entry.feature.passes ? 'claimed' : 'unchecked';
+  const status = isChecked(entry) ? replayed : entry.feature.passes ? 'claimed' : 'unchecked';
   output.json({ type: 'feature', number, description, status, durationMs, failure, flake });
   output.write(`${place} `, 'dim');
   output.write(status.padEnd('unchecked'.length), failure ? 'red' : flake ? 'yellow' : 'green');
   output.write(` ${number}. ${description}`);
-  output.write(saved ? ` ${(durationMs / 1000).toFixed(1)} s\n` : '\n', 'dim');
+  output.write(isChecked(entry) ? ` ${(durationMs / 1000).toFixed(1)} s\n` : '\n', 'dim');
 }
 
 /** An outcome for every entry, and the failures in words. */
@@ -72,8 +81,8 @@ async function judge(
   const fail = (entry: FeatureEntry, message: string): void =>
     report({ entry, verdict: verdictOf({ failure: { message } }) });
 
-  const { checked = [], unchecked = [] } = Object.groupBy(entries, ({ saved }) =>
-    saved ? 'checked' : 'unchecked',
+  const { checked = [], unchecked = [] } = Object.groupBy(entries, (entry) =>
+    isChecked(entry) ? 'checked' : 'unchecked',
   );
   const causes: string[] = [];
   try {
@@ -91,9 +100,7 @@ async function judge(
     for (const entry of checked) if (!outcomes.has(entry.key)) fail(entry, error.message);
   }
   const unproven = unchecked.map((entry) => {
-    const message = entry.feature.passes
-      ? 'Only claimed: marked as passing, with no check.'
-      : 'No check yet.';
+    const message = describeUnchecked(entry);
     fail(entry, message);
     return { entry, failure: { message } };
   });
@@ -154,6 +161,11 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   if (sandbox && !sandbox.available) output.problem(`${sandbox.explanation} The app runs without one.`);
   for (const file of proof.waiting().strayChecks)
     output.problem(`${file} is not replayed: its "feature" matches no description in ${FEATURE_LIST_FILE}.`);
+  for (const { number, rewording } of entries.filter(isChecked))
+    if (rewording)
+      output.problem(
+        `Feature ${number} was "${rewording.before.description}" when its check was accepted. Say in the Features pane whether that still covers it.`,
+      );
   // Emptied first: a path that cannot be written shows at once, and a stopped run leaves no stale report.
   if (junit) writeJunit(junit, name, []);
 

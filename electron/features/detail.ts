@@ -28,18 +28,21 @@ export async function detailOf(
   key: string,
   { root, book, ledger, checkpoints }: Parts,
 ): Promise<FeatureDetail> {
-  const { number, status, feature, saved, record } = book.byKey(key);
+  const { number, status, caveat, rewording, feature, saved, record } = book.byKey(key);
   const { proof, latest, objection, report } = book.evidenceOf(key);
   const command = saved?.check.command;
   return {
     number,
     status,
+    caveat,
+    rewording,
     feature,
     check: saved?.check ?? record.draft,
     checkPath: saved?.path,
     author: saved?.check.author,
     proof: saved && proof,
-    latest,
+    // A verdict on a check that has since been edited says nothing of the present one.
+    latest: caveat === 'unreplayed' ? undefined : latest,
     objection,
     report,
     parked: record.parked,

@@ -35,6 +35,12 @@ export interface Outcome {
   verdict: Verdict;
 }
 
+/** What a verdict holds for: the code, and the digest of the `.env` files and secrets. */
+export interface Conditions {
+  tree: string;
+  environment?: string;
+}
+
 /** The features, and Relevo's account of each. Reading throws a SetupError when a file is unreadable. */
 export class FeatureBook {
   readonly #parts: BookParts;
@@ -60,6 +66,13 @@ export class FeatureBook {
 
   byKey(key: string): FeatureEntry {
     const entry = this.entries().find((each) => each.key === key);
+    if (!entry) throw new Error('That feature is no longer in the list.');
+    return entry;
+  }
+
+  /** By its present id or description. */
+  byName(named: Pick<Feature, 'id' | 'description'>): FeatureEntry {
+    const entry = this.entries().find(({ feature }) => keyOf(feature) === keyOf(named));
     if (!entry) throw new Error('That feature is no longer in the list.');
     return entry;
   }
@@ -148,12 +161,18 @@ export class FeatureBook {
   }
 
   /** Keeps the verdicts and, unless the project must stay as it is, sets `passes` by them. */
-  async record(outcomes: Outcome[], tree: string, setsPasses: boolean): Promise<void> {
+  async record(outcomes: Outcome[], conditions: Conditions, setsPasses: boolean): Promise<void> {
     if (outcomes.length === 0) return;
-    for (const { entry, verdict } of outcomes) this.#parts.evidence.add(entry.key, { latest: verdict });
     await this.#parts.files.edit((files, state) => {
-      for (const outcome of outcomes) noteOutcome(state, outcome, tree);
-      const passes = new Map(outcomes.map(({ entry, verdict }) => [entry.key, !verdict.failure]));
+      const current = outcomes.filter(({ entry }) => hasSameCheck(files, entry));
+      for (const outcome of current) {
+        this.#parts.evidence.add(outcome.entry.key, { latest: outcome.verdict });
+        noteOutcome(state, outcome, conditions);
+        // A check from before a rewrite passes all along, and so does one that is tried on an old commit.
+        if (setsPasses && !outcome.verdict.failure && !outcome.entry.rewording?.isRewrite)
+          Object.assign(recordIn(state, outcome.entry.key), { parked: undefined, attempts: 0 });
+      }
+      const passes = new Map(current.map(({ entry, verdict }) => [entry.key, !verdict.failure]));
       return setsPasses ? withPasses(files, passes) : undefined;
     });
   }
@@ -176,7 +195,16 @@ export class FeatureBook {
   }
 }
 
-export function noteOutcome(state: LedgerState, { entry, verdict }: Outcome, tree: string): void {
+/** A replay takes time, in which the user may have deleted or changed the check. */
+export function hasSameCheck(files: ProjectFiles, { key, saved }: FeatureEntry): boolean {
+  return checkDigest(files.checks.get(key)?.check ?? {}) === checkDigest(saved?.check ?? {});
+}
+
+export function noteOutcome(
+  state: LedgerState,
+  { entry, verdict }: Outcome,
+  { tree, environment }: Conditions,
+): void {
   const record = recordIn(state, entry.key);
   const passed = !verdict.failure;
   notePictures(record, verdict);
@@ -185,9 +213,9 @@ export function noteOutcome(state: LedgerState, { entry, verdict }: Outcome, tre
     flaky: Boolean(verdict.flake),
     check: checkDigest(entry.saved?.check ?? {}),
     tree,
+    environment,
   };
-  if (passed)
-    Object.assign(record, { lastPassed: { at: verdict.at, commit: verdict.commit }, parked: undefined });
+  if (passed) record.lastPassed = { at: verdict.at, commit: verdict.commit };
   else if (entry.feature.passes) record.lastPassed ??= {};
 }
 
@@ -197,7 +225,7 @@ export function noteRepair(state: LedgerState, repair: Omit<Repair, 'at'>): void
 
 export function withPasses(files: ProjectFiles, passesByKey: ReadonlyMap<string, boolean>): Writes {
   const changes = files.features.flatMap((feature, index) => {
-    const passes = passesByKey.get(keyOf(feature)) ?? feature.passes;
+    const passes = passesByKey.get(files.keys[index] ?? '') ?? feature.passes;
     return passes === feature.passes ? [] : [[index, { passes }] as const];
   });
   if (changes.length === 0) return new Map();

@@ -1,58 +1,68 @@
-import { FEATURE_LIST_FILE, type Feature, keyOf, type NewFeature } from '#shared/features';
-import { indexOfKey } from './entries';
+import { FEATURE_LIST_FILE, type Feature, type NewFeature } from '#shared/features';
+import { findFeature, rewordingOf } from './entries';
 import { type BookParts, refuseDuplicates, withAdded } from './feature-book';
+import { withLink } from './files/check-text';
 import type { DisplacedStore } from './files/displaced-store';
 import { moveFeature, removeFeature, setFields } from './files/feature-list';
-import { type ProjectFiles, toFileText } from './files/project-files';
-import type { Writes } from './files/protected-files';
+import type { ProjectFiles } from './files/project-files';
+import type { ProtectedFiles, Writes } from './files/protected-files';
+import { putBack } from './files/put-back';
 import { scriptsNamedBy } from './scripts';
-import { verdictsOf } from './state/ledger';
+import type { Identities } from './state/identities';
+
+type Parts = BookParts & { root: string; displaced: DisplacedStore; identities: Identities };
 
 const listText = (files: ProjectFiles): string => files.text(FEATURE_LIST_FILE) ?? '';
 
 /** What the user may do to the list, and the agent may not. */
 export class UserEdits {
-  readonly #parts: BookParts & { root: string; displaced: DisplacedStore };
+  readonly #parts: Parts;
 
-  constructor(parts: BookParts & { root: string; displaced: DisplacedStore }) {
+  constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  /** A new description takes the feature's check and history along. Gives the feature's key from now on. */
-  async edit(key: string, fields: NewFeature & Pick<Feature, 'browser'>): Promise<string> {
-    let newKey = key;
-    await this.#parts.files.edit((files, state) => {
-      const index = indexOfKey(files, key);
-      const old = files.features[index];
+  /** The feature keeps its key, its check and its history. Whether the check covers a new wording is asked afterwards. */
+  edit(key: string, fields: NewFeature & Pick<Feature, 'browser'>): Promise<void> {
+    return this.#edit((files) => {
+      const { index, feature: old } = findFeature(files, key);
       const differs = ([name, value]: [string, unknown]): boolean =>
-        JSON.stringify(value) !== JSON.stringify(old?.[name as keyof Feature]);
+        JSON.stringify(value) !== JSON.stringify(old[name as keyof Feature]);
       const changes: Partial<Feature> = Object.fromEntries(Object.entries(fields).filter(differs));
-      const writes: Writes = new Map([
+      const [saved, edited] = [files.checks.get(key), { ...old, ...changes }];
+      if (changes.description !== undefined) {
+        refuseDuplicates(files.features.toSpliced(index, 1), [fields]);
+        this.#parts.identities.rename(key, edited);
+      }
+      const isReworded = saved && (changes.description !== undefined || changes.steps !== undefined);
+      return new Map([
         [FEATURE_LIST_FILE, setFields(listText(files), new Map([[index, changes]]))],
+        ...(isReworded ? withLink(files, saved, edited, rewordingOf(old, saved)?.before ?? old) : []),
       ]);
-      if (changes.description === undefined) return writes;
-
-      refuseDuplicates(files.features.toSpliced(index, 1), [fields]);
-      const saved = files.checks.get(key);
-      if (saved) writes.set(saved.path, toFileText({ ...saved.check, feature: fields.description }));
-      newKey = keyOf({ id: old?.id, description: fields.description });
-      const { [key]: record, ...others } = state.features;
-      state.features = record ? { ...others, [newKey]: record } : others;
-      this.#parts.evidence.rename(key, newKey);
-      return writes;
     });
-    return newKey;
+  }
+
+  /** The check still covers the feature as it is worded now. */
+  acceptWording(key: string): Promise<void> {
+    return this.#edit((files) => {
+      const [{ feature }, saved] = [findFeature(files, key), files.checks.get(key)];
+      return saved && withLink(files, saved, feature, feature);
+    });
   }
 
   /** `to` is the feature's new index. */
   move(key: string, to: number): Promise<void> {
-    return this.#parts.files.edit(
-      (files) => new Map([[FEATURE_LIST_FILE, moveFeature(listText(files), indexOfKey(files, key), to)]]),
+    return this.#edit(
+      (files) =>
+        new Map([[FEATURE_LIST_FILE, moveFeature(listText(files), findFeature(files, key).index, to)]]),
     );
   }
 
   remove(key: string): Promise<void> {
-    return this.#dropProof(key, removeFeature);
+    return this.#dropProof(key, (text, index) => {
+      this.#parts.identities.forget(key);
+      return removeFeature(text, index);
+    });
   }
 
   /** For a feature that does not work, whatever its check or the list says. It has to be proven anew. */
@@ -71,25 +81,30 @@ export class UserEdits {
     });
   }
 
-  /** Has checks and records follow features that the user has renamed in an editor, or in another checkout. */
-  async followRenames(renames: ReadonlyMap<string, Feature>): Promise<void> {
-    if (renames.size === 0) return;
-    await this.#parts.files.edit((files, state) => {
-      const writes: Writes = new Map();
-      for (const { path, check } of files.allChecks) {
-        const successor = renames.get(keyOf({ id: check.id, description: check.feature }));
-        if (successor)
-          writes.set(path, toFileText({ ...check, feature: successor.description, id: successor.id }));
-      }
-      for (const [key, successor] of renames) {
-        const [record, newKey] = [state.features[key], keyOf(successor)];
-        if (!record?.latest) continue;
-        state.features[newKey] = { ...record, ...state.features[newKey], ...verdictsOf(record) };
-        delete state.features[key];
-        this.#parts.evidence.rename(key, newKey);
-      }
-      return writes;
+  /** Writes the new names of features that were renamed in an editor into their checks, so that a clone matches them too. */
+  async relinkChecks(): Promise<void> {
+    const { files: protectedFiles } = this.#parts;
+    if (
+      !protectedFiles
+        .read()
+        .checks.values()
+        .some(({ hasOldName }) => hasOldName)
+    )
+      return;
+    await protectedFiles.edit((files) => {
+      const writes = files.features.flatMap((feature, index) => {
+        const saved = files.checks.get(files.keys[index] ?? '');
+        const before = rewordingOf(feature, saved)?.before ?? feature;
+        return saved?.hasOldName ? [...withLink(files, saved, feature, before)] : [];
+      });
+      return new Map(writes);
     });
+  }
+
+  /** The files whose last change by Relevo since that time was one that the user asked for. */
+  filesEditedSince(timeMs: number): string[] {
+    const last = new Map(this.#parts.ledger.state.writes.map((write) => [write.path, write]));
+    return [...last.values()].filter(({ at, byUser }) => byUser && at >= timeMs).map(({ path }) => path);
   }
 
   /** Takes the scripts that the feature's command names as they are now. */
@@ -104,18 +119,22 @@ export class UserEdits {
 
   /** Puts back what a restore displaced, or lets it go. */
   async answerDisplaced(id: string, takeBack: boolean): Promise<void> {
-    const { files, displaced } = this.#parts;
-    await files.edit(() => {
-      const writes = takeBack ? displaced.contents(id) : undefined;
+    const { displaced } = this.#parts;
+    await this.#edit((files) => {
+      const writes = takeBack ? putBack(displaced.contents(id), files) : undefined;
       displaced.discard(id);
       return writes;
     });
   }
 
+  #edit(change: Parameters<ProtectedFiles['edit']>[0]): Promise<void> {
+    return this.#parts.files.edit(change, { byUser: true });
+  }
+
   #dropProof(key: string, changeList: (text: string, index: number) => string): Promise<void> {
-    return this.#parts.files.edit((files, state) => {
+    return this.#edit((files, state) => {
       const writes: Writes = new Map([
-        [FEATURE_LIST_FILE, changeList(listText(files), indexOfKey(files, key))],
+        [FEATURE_LIST_FILE, changeList(listText(files), findFeature(files, key).index)],
       ]);
       const saved = files.checks.get(key);
       if (saved) writes.set(saved.path, undefined);

@@ -47,10 +47,10 @@ function readyAmong(
   entries: FeatureEntry[],
   taken: Choice['taken'],
 ): FeatureEntry[] {
-  const byKey = new Map(entries.map((entry) => [entry.key, entry]));
+  const byName = new Map(entries.map((entry) => [keyOf(entry.feature), entry]));
   const unmetOf = ({ feature, key }: FeatureEntry): FeatureEntry[] =>
     (feature.needs ?? [])
-      .flatMap((id) => byKey.get(keyOf({ id, description: '' })) ?? [])
+      .flatMap((id) => byName.get(keyOf({ id, description: '' })) ?? [])
       .filter((need) => need.key !== key && !isPassing(need.status));
   const ready = failing.filter((entry) => unmetOf(entry).length === 0);
   if (ready.length > 0 || taken.size > 0) return ready;

@@ -6,7 +6,6 @@ import { HARNESS_PATHS } from '../workspace/files/confinement';
 import type { CommitOptions, Repository } from '../workspace/repository/repository';
 import { Halt } from './halt';
 import { type Landed, type LaneFolder, sideBranchOf } from './lane-folder';
-import { featuresIn, followRenames, renamesBetween } from './merge-list';
 import type { ActiveRun } from './parts';
 import { LIST_UPDATE, type RunBranch } from './run-branch';
 import type { LaneRecord, OpenSession } from './run-store';
@@ -75,9 +74,9 @@ export class InPlace implements LaneFolder {
     if (stage.state !== 'landing' || (await this.#wasMovedByUser())) await this.takeBranch();
   }
 
-  /** What changed between the turn's calls is the user's. A feature that they have renamed is still the same one. */
+  /** What changed between the turn's calls is the user's. */
   async afterTurn(session: OpenSession): Promise<undefined> {
-    const { lane, sessions } = this.#parts;
+    const { sessions } = this.#parts;
     await this.#refuseOtherBranch();
     const logged = sessions.eventsOf(session.id).filter((event) => event.type === 'checkpoint');
     const points: Pick<Checkpoint, 'id' | 'callId'>[] = [
@@ -100,12 +99,6 @@ export class InPlace implements LaneFolder {
     const users = await changedIn(false);
     const earlierTurns = logged[0] && points[0] ? await this.#changed(logged[0].id, points[0].id) : [];
     if (users.length > 0) await this.#noteAsUsers(users, [...earlierTurns, ...(await changedIn(true))]);
-
-    const listed = lane.work?.good && (await this.repository.textAt(lane.work.good, FEATURE_LIST_FILE));
-    const now = this.checkout.proof.features.entries().map(({ feature }) => feature);
-    const renames = renamesBetween(listed ? featuresIn(listed) : [], now);
-    await this.checkout.proof.userEdits.followRenames(renames);
-    followRenames(session, renames);
   }
 
   /** The files are the user's too, so they hold whatever the user has committed. */
@@ -117,7 +110,7 @@ export class InPlace implements LaneFolder {
     return Promise.resolve();
   }
 
-  /** The list stays, since the user may have edited it, and so do the notes and the user's checks. */
+  /** The list stays, since the user may have edited it, and so do the notes and the checks that the user wrote, changed or deleted. */
   async rollBack(session: OpenSession, message: string): Promise<void> {
     const { lane, active } = this.#parts;
     const { proof } = this.checkout;
@@ -135,7 +128,12 @@ export class InPlace implements LaneFolder {
       .entries()
       .flatMap(({ saved }) => (saved?.check.author === 'user' ? saved.path : []));
     await proof.stopApp();
-    const keep = [FEATURE_LIST_FILE, PROGRESS_FILE, ...usersChecks];
+    const keep = [
+      FEATURE_LIST_FILE,
+      PROGRESS_FILE,
+      ...usersChecks,
+      ...proof.userEdits.filesEditedSince(session.startedAt),
+    ];
     const { branch, takenBack } = await proof.trustFiles(() =>
       this.repository.setAside({
         ...this.#commitOptions(message),

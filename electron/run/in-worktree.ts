@@ -12,7 +12,7 @@ import { shortId } from '../workspace/git/git-facts';
 import type { Repository } from '../workspace/repository/repository';
 import type { WorkBase, Worktree } from '../workspace/repository/worktree';
 import { type Landed, type LaneFolder, sideBranchOf } from './lane-folder';
-import { followRenames, mergeList } from './merge-list';
+import { mergeList } from './merge-list';
 import type { ActiveRun } from './parts';
 import { LIST_UPDATE, type RunBranch } from './run-branch';
 import type { LaneRecord, OpenSession } from './run-store';
@@ -108,11 +108,14 @@ export class InWorktree implements LaneFolder {
       [from, to].map((commit) => this.repository.textAt(commit, FEATURE_LIST_FILE)),
     );
     const file = path.join(root, FEATURE_LIST_FILE);
-    const list = mergeList({
-      base,
-      head,
-      session: fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined,
-    });
+    const list = mergeList(
+      {
+        base,
+        head,
+        session: fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined,
+      },
+      proof.identities,
+    );
     const ownFiles = new Set([...HARNESS_PATHS, PROGRESS_FILE]);
     // The model cannot edit Relevo's files, so there the head's version stands, and the replay shows whether that will do.
     const conflicts = await proof.trustFiles(() =>
@@ -121,9 +124,12 @@ export class InWorktree implements LaneFolder {
         prefersCommit: (name) => isAmong(name, ownFiles),
       }),
     );
-    await proof.userEdits.followRenames(list.renames);
     await proof.trustFiles(async () => putFile(root, FEATURE_LIST_FILE, list.text));
-    followRenames(session, list.renames);
+    // The user has marked these as failing meanwhile, which deleted the checks that the session's passes rest on.
+    const unchecked = proof.features
+      .entries()
+      .filter(({ key, saved }) => !saved && list.changed.includes(key));
+    await proof.features.withdraw(unchecked.map(({ key }) => ({ key, wasClaimed: false })));
 
     const own = new Set([...list.changed, ...Object.keys(session.tasks)]);
     await proof.features.refresh(proof.features.entries().flatMap(({ key }) => (own.has(key) ? [] : key)));

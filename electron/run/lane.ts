@@ -179,6 +179,7 @@ export class Lane {
   async #standing(session: OpenSession): Promise<Standing> {
     const { checkout } = this.folder;
     this.#notice = (await this.folder.afterTurn(session)) ?? this.#notice;
+    await checkout.proof.userEdits.relinkChecks();
     const isConflicted = Boolean(session.merge?.conflicts.length);
     const suite = isConflicted ? undefined : await this.inspector.judgeSuite(checkout);
     const inspection = isConflicted

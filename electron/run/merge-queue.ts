@@ -1,4 +1,4 @@
-import { countFeatures, isPassing } from '#shared/features';
+import { countFeatures } from '#shared/features';
 import { type SessionRecord, sessionRecordSchema } from '#shared/long-run';
 import type { Checkout } from '../checkout/checkout';
 import type { Checkouts } from '../checkout/checkouts';
@@ -14,7 +14,7 @@ import type { ActiveRun } from './parts';
 import { appendEntry } from './progress-file';
 import type { RunBranch } from './run-branch';
 import type { Judgement, OpenSession } from './run-store';
-import { isNewTo, passedBefore } from './standing';
+import { isGainOf, isNewTo, passedBefore } from './standing';
 import { describeWork } from './summary';
 
 interface Parts {
@@ -140,9 +140,7 @@ export class MergeQueue {
       gained:
         judgement.result === 'set_aside'
           ? []
-          : entries
-              .filter(({ key, status }) => isPassing(status) && isNewTo(session, key))
-              .map(({ key }) => key),
+          : entries.filter((entry) => isGainOf(session, entry)).map(({ key }) => key),
       commit,
       leftOut: [...session.withdrawn, ...leftOut],
     });

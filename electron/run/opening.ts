@@ -9,6 +9,7 @@ import { describeFailure, describeGroups } from '../checks/failure-groups';
 import whichSteps from '../checks/which-steps.md?raw';
 import { clip } from '../context/clip';
 import type { FeatureEntry } from '../features/entries';
+import { describeRewrite } from '../features/wording';
 import { shortId } from '../workspace/git/git-facts';
 import type { Repository } from '../workspace/repository/repository';
 import { shortened } from './assignment';
@@ -68,7 +69,8 @@ function describeFlow({ name, steps }: { name: string; steps: Step[] }): string 
   return `Flow "${name}"${when}: ${clip(steps.map(describeStep).join('; '), FLOW_CHARACTERS)}`;
 }
 
-function describeTask({ proof }: Checkout, { key, number, feature, saved, record }: FeatureEntry): string {
+function describeTask({ proof }: Checkout, task: FeatureEntry): string {
+  const { key, number, feature, saved, record, rewording } = task;
   const { latest, objection, report } = proof.features.evidenceOf(key);
   const lastTry = objection ?? (latest?.failure && describeFailure(latest.failure));
   return paragraphs(
@@ -76,6 +78,7 @@ function describeTask({ proof }: Checkout, { key, number, feature, saved, record
     feature.steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
     !feature.browser && 'The user lets a `command` prove this one.',
     saved && `It has a check already, in ${saved.path}. verify_feature with no steps replays it.`,
+    rewording?.isRewrite && describeRewrite(rewording, feature),
     report && describeReport(report),
     ...(record.answers ?? []).map(
       ({ question, answer }) => `It was parked with this question: ${question}\nThe user's answer: ${answer}`,
@@ -164,6 +167,9 @@ export async function codingOpening(
           inspection.fault ??
             `These features were proven, and fail now:\n\n${describeGroups(inspection.failures)}`,
           open.suspects.length > 0 && `What has changed since they last passed:\n${bullets(open.suspects)}`,
+          ...tasks
+            .filter(({ rewording, record }) => rewording?.isRewrite || record.answers)
+            .map((task) => describeTask(setting.checkout, task)),
           fixing.trim(),
         ]
       : [

@@ -161,7 +161,8 @@ export class RunBranch {
       isAmong(entry.path, own),
     );
     try {
-      if (edited) this.#user.proof.features.entries();
+      // Reading the list also notes what the user has renamed, before a lane meets the new name.
+      this.#user.proof.features.entries();
       return edited;
     } catch (error) {
       // The user may be halfway through an edit.

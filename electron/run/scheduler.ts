@@ -6,7 +6,7 @@ import type { Checkout } from '../checkout/checkout';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
 import { obstacleToCopying } from '../workspace/repository/worktree';
-import { assign, type Assignment, INITIALIZER } from './assignment';
+import { assign, type Assignment, INITIALIZER, nameOf } from './assignment';
 import { Halt } from './halt';
 import { InPlace } from './in-place';
 import { InWorktree } from './in-worktree';
@@ -47,9 +47,11 @@ function endingOfList({ proof }: Checkout): Ending {
     };
   const waiting = total - passing - parked;
   const needy = waiting > 0 ? ` ${formatCount(waiting, 'more feature')} cannot be built before those.` : '';
+  const regressed = proof.features.entries().filter(({ caveat }) => caveat === 'parked_regression');
+  const broken = regressed.length > 0 ? ` Proven before, and still broken: ${nameOf(regressed)}.` : '';
   return {
     kind: 'parked',
-    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${needy}${tests}${proposals}`,
+    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${broken}${needy}${tests}${proposals}`,
   };
 }
 

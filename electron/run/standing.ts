@@ -1,8 +1,9 @@
 // How a session's work stands when the model has ended its turn, and what follows from that.
-import { isPassing } from '#shared/features';
+import { type FeatureStatus, isPassing } from '#shared/features';
 import type { SuiteFinding } from '#shared/suite';
 import { describeGroups, type FailureGroup } from '../checks/failure-groups';
 import type { FeatureEntry } from '../features/entries';
+import { describeRewrite } from '../features/wording';
 import { nameOf, shortened } from './assignment';
 import { failuresAmong, type Inspection } from './inspection';
 import { paragraphs } from './opening';
@@ -34,11 +35,21 @@ export interface Standing {
   isUnwanted: boolean;
 }
 
+/** A check that was proven guards its feature, and stays proven or regressed, while that is parked or rewritten. */
+function statusOfCheck(entry: FeatureEntry): FeatureStatus {
+  if (entry.caveat === 'parked_regression') return 'regressed';
+  return entry.rewording?.isRewrite && entry.feature.passes && entry.status !== 'regressed'
+    ? 'proven'
+    : entry.status;
+}
+
 /** A proven check that could not be replayed may be failing already, which must not be held against the session. */
 export function statusesAt(entries: FeatureEntry[], inspection?: Inspection): OpenSession['before'] {
   const isInDoubt = (key: string): boolean =>
     Boolean(inspection?.fault) || Boolean(inspection?.unreplayed.has(key));
-  const known = entries.filter(({ status }) => status !== 'failing');
+  const known = entries
+    .filter(({ status }) => status !== 'failing')
+    .map((entry) => ({ key: entry.key, status: statusOfCheck(entry) }));
   return Object.fromEntries(
     known.map(({ key, status }) => [key, isPassing(status) && isInDoubt(key) ? 'regressed' : status]),
   );
@@ -47,6 +58,11 @@ export function statusesAt(entries: FeatureEntry[], inspection?: Inspection): Op
 /** Whether a proof of this feature would be the session's own. */
 export function isNewTo(open: OpenSession, key: string): boolean {
   return !passedBefore(open, key) && open.before[key] !== 'regressed';
+}
+
+/** Whether it counts to the session's credit. A rewritten feature had a passing check already, and has been proven anew. */
+export function isGainOf(open: OpenSession, { key, status }: FeatureEntry): boolean {
+  return isPassing(status) && (isNewTo(open, key) || (open.kind === 'claims' && key in open.tasks));
 }
 
 export function passedBefore({ before }: OpenSession, key: string): boolean {
@@ -90,6 +106,7 @@ function describeUnfinished({ unproven, unfixed, lacksList }: Standing): string 
     'Not proven yet, since only a passing verify_feature counts:',
     unfixed.length < unproven.length &&
       unproven.map(({ number, description }) => `- ${number}. ${description}`).join('\n'),
+    ...unproven.map(({ rewording, feature }) => rewording?.isRewrite && describeRewrite(rewording, feature)),
     describeGroups(unfixed),
     'Go on until it passes. If it needs a person, use park_feature.',
   );

@@ -1,12 +1,12 @@
 // What a session's commit and its entry in the notes say.
-import { countFeatures, isPassing } from '#shared/features';
+import { countFeatures } from '#shared/features';
 import { formatCount } from '#shared/format';
 import { SESSION_RESULTS } from '#shared/long-run';
 import type { FeatureEntry } from '../features/entries';
 import { nameOf, shortened } from './assignment';
 import { paragraphs } from './opening';
 import type { Judgement, OpenSession } from './run-store';
-import { isNewTo } from './standing';
+import { isGainOf } from './standing';
 
 const SUBJECT_CHARACTERS = 72;
 
@@ -31,7 +31,10 @@ function summaryOf(
   return [
     `Result: ${SESSION_RESULTS[result].toLowerCase()}. ${passing} of ${total} features are proven.`,
     ...gained.map(({ description }) => `Proven: ${description}`),
-    ...parked.map(({ description, record }) => `Parked: ${description} (${record.parked})`),
+    ...parked.map(
+      ({ description, record, caveat }) =>
+        `${caveat === 'parked_regression' ? 'Still broken, and parked' : 'Parked'}: ${description} (${record.parked})`,
+    ),
     cause && `Cause: ${cause}`,
     open.sideBranch && `None of the work below is in the files. It is on the branch ${open.sideBranch}.`,
     open.takenBack && `Taken back: ${open.takenBack.join(', ')}`,
@@ -45,8 +48,7 @@ export function describeWork(
   judgement: Judgement,
   entries: FeatureEntry[],
 ): { subject: string; body: string } {
-  const isOwn = ({ key, status }: FeatureEntry): boolean => isPassing(status) && isNewTo(open, key);
-  const gained = judgement.result === 'set_aside' ? [] : entries.filter(isOwn);
+  const gained = judgement.result === 'set_aside' ? [] : entries.filter((entry) => isGainOf(open, entry));
   return {
     subject: shortened(subjectOf(open, judgement, gained, entries.length), SUBJECT_CHARACTERS),
     body: paragraphs(summaryOf(open, judgement, entries, gained), open.reply),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  type Caveat,
   type CheckBody,
   type Feature,
   type FeatureCounts,
@@ -7,6 +8,7 @@ import {
   type FeatureStatus,
   newFeatureSchema,
   type ProofRecord,
+  type Rewording,
   secretNameSchema,
   type Verdict,
   type Waiting,
@@ -34,6 +36,8 @@ export interface FeatureOverview {
 export interface FeatureDetail {
   number: number;
   status: FeatureStatus;
+  caveat?: Caveat;
+  rewording?: Rewording;
   feature: Feature;
   /** The saved check or, with no `checkPath`, the last one that the agent tried. */
   check?: CheckBody;
@@ -55,7 +59,7 @@ export interface FeatureDetail {
 export const featureCommands = {
   'features.overview': command({ project }).returns<FeatureOverview>(),
   /** Undefined with no list, or an unreadable one. */
-  'features.counts': command({ project }).returns<FeatureCounts | undefined>(),
+  'features.counts': command({ project }).returns<(FeatureCounts & { unreplayed: number }) | undefined>(),
   'features.detail': command({ project, key }).returns<FeatureDetail>(),
   /** One file of a detail's `work`. Empty when it is too long to show. */
   'features.patch': command({
@@ -64,7 +68,7 @@ export const featureCommands = {
     to: z.string(),
     path: z.string(),
   }).returns<string>(),
-  /** Adds a feature or, given its `key`, edits one. Gives its key from now on. */
+  /** Adds a feature or, given its `key`, edits one. Gives its key. */
   'features.save': command({
     project,
     key: key.optional(),
@@ -81,6 +85,8 @@ export const featureCommands = {
     { passed: number; failed: number } | undefined
   >(),
   'features.stopReplay': command({ project }),
+  /** Agrees that the check still covers the feature as it is worded now. */
+  'features.acceptWording': command({ project, key }),
   'features.acceptScripts': command({ project, key }),
   'features.answerProposals': command({ project, descriptions: z.array(z.string()), accept: z.boolean() }),
   'features.answerDisplaced': command({ project, id: z.string(), takeBack: z.boolean() }),

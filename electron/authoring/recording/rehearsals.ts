@@ -4,7 +4,6 @@ import {
   type CheckBody,
   type CheckFailure,
   featureSchema,
-  keyOf,
   observationsOf,
 } from '#shared/features';
 import type { FaultReport, Rehearsal } from '#shared/recording';
@@ -85,12 +84,15 @@ export class Rehearsals {
     const { outcome, verdict, scene } = rehearsal;
     const steps = check.steps?.filter(({ action }) => action !== 'snapshot').map(describeStep) ?? [];
     const feature = { category: outcome === 'fails' ? 'bug' : 'functional', description, steps };
-    const key = keyOf(feature);
     baselines.refuseTakenNames(check);
     await files.edit((current) => {
       const text = toFileText({ version: CHECK_VERSION, feature: description, author: by, ...check });
-      return new Map([...withAdded(current, [feature]), [newCheckPath(featureSchema.parse(feature)), text]]);
+      return new Map([
+        ...withAdded(current, [feature]),
+        [newCheckPath(featureSchema.parse(feature), current), text],
+      ]);
     });
+    const { key } = book.byName(feature);
     if (outcome === 'fails') evidence.add(key, { report: { by, note, text: reportText(rehearsal) } });
     await prover.keep({ entry: book.byKey(key), check, isSaved: true, scene, verdict });
     return key;

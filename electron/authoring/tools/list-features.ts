@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { countFeatures, FEATURE_LIST_FILE, FEATURE_STATUSES, type FeatureCounts } from '#shared/features';
 import type { FeatureEntry } from '../../features/entries';
+import { describeRewrite } from '../../features/wording';
 import { defineTool, type Tool } from '../../tools/tool';
 import type { Needs } from '../parts';
 import { describeReport } from '../recording/fault-report';
@@ -17,8 +18,15 @@ export function describeCounts(counts: FeatureCounts): string {
   return [`${counts.passing} of ${counts.total} features proven`, ...parts].join(', ');
 }
 
-function describeEntry({ number, status, feature, saved, record }: FeatureEntry, withSteps: boolean): string {
-  const notes = [feature.category, !feature.browser && 'no browser', status === 'parked' && record.parked];
+function describeEntry(entry: FeatureEntry, withSteps: boolean): string {
+  const { number, status, caveat, rewording, feature, saved, record } = entry;
+  const notes = [
+    feature.category,
+    !feature.browser && 'no browser',
+    status === 'parked' && record.parked,
+    caveat === 'unreplayed' && 'not replayed on this machine',
+    rewording?.isRewrite && describeRewrite(rewording, feature),
+  ];
   const aside = notes.filter(Boolean).join('; ');
   const details = [...feature.steps, ...(saved ? [`Check: ${saved.path}`] : [])];
   const head = `${number}. [${status}] ${feature.description}${aside && ` (${aside})`}`;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { FEATURE_LIST_FILE, isPassing } from '#shared/features';
-import { hasBeenProven } from '../../checks/replayer';
+import { hasBeenProven } from '../../features/entries';
 import { defineTool, type Tool } from '../../tools/tool';
 import { accessFor, type Needs } from '../parts';
 
@@ -16,7 +16,7 @@ export function parkFeatureTool({ book }: Parts): Tool {
       const entry = book.byNumber(feature, call.sessionId);
       if (isPassing(entry.status))
         throw new Error(`Feature ${feature} is proven, so there is nothing to set aside.`);
-      if (hasBeenProven(entry)) {
+      if (hasBeenProven(entry) && !entry.rewording?.isRewrite) {
         throw new Error(
           `Feature ${feature} worked before, and a regression cannot be parked. Mend the app or the check.`,
         );

@@ -1,4 +1,4 @@
-import { countFeatures, keyOf } from '#shared/features';
+import { countFeatures } from '#shared/features';
 import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
 import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
@@ -15,12 +15,13 @@ interface UserReplay {
 
 function overviewOf(proof: Proof): FeatureOverview {
   try {
-    const rows = proof.features.entries().map(({ key, number, category, description, status }) => ({
+    const rows = proof.features.entries().map(({ key, number, category, description, status, caveat }) => ({
       key,
       number,
       category,
       description,
       status,
+      caveat,
     }));
     return { rows, waiting: proof.waiting(), owesWarning: proof.owesWarning };
   } catch (error) {
@@ -84,7 +85,8 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       }),
       'features.counts'({ project }) {
         const { rows } = overviewOf(proofOf(project));
-        return rows.length > 0 ? countFeatures(rows) : undefined;
+        const unreplayed = rows.filter(({ caveat }) => caveat === 'unreplayed').length;
+        return rows.length > 0 ? { ...countFeatures(rows), unreplayed } : undefined;
       },
       'features.detail': ({ project, key }) => proofOf(project).detailOf(key),
       'features.patch': async ({ project, from, to, path }) =>
@@ -93,7 +95,9 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
         const { features, userEdits } = proofOf(project);
         const { browser: _browser, ...fields } = feature;
         if (key === undefined) await features.add([fields]);
-        return userEdits.edit(key ?? keyOf(fields), feature);
+        const saved = key ?? features.byName(fields).key;
+        await userEdits.edit(saved, feature);
+        return saved;
       },
       'features.move': ({ project, key, to }) => proofOf(project).userEdits.move(key, to),
       'features.remove': ({ project, key }) => proofOf(project).userEdits.remove(key),
@@ -101,6 +105,7 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       'features.unpark': ({ project, key }) => proofOf(project).features.unpark(key),
       'features.replay': ({ project, key }) => replay(project, key),
       'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),
+      'features.acceptWording': ({ project, key }) => proofOf(project).userEdits.acceptWording(key),
       'features.acceptScripts': ({ project, key }) => proofOf(project).userEdits.acceptScripts(key),
       'features.answerProposals': ({ project, descriptions, accept }) =>
         proofOf(project).userEdits.answerProposals(descriptions, accept),

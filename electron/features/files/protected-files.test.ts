@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { TestProject } from '../../workspace/test-project';
+import { Identities } from '../state/identities';
 import { Ledger } from '../state/ledger';
 import { DisplacedStore } from './displaced-store';
 import { ProtectedFiles } from './protected-files';
@@ -15,7 +16,13 @@ function open(project = new TestProject({ [LIST]: listOf('a', 'b'), [CHECK]: '{}
   const running: { confined: boolean }[] = [];
   const ledger = new Ledger(project.projectFolder);
   const displaced = new DisplacedStore(path.join(project.projectFolder, 'displaced'));
-  const files = new ProtectedFiles({ root: project.root, ledger, displaced, agentProcesses: () => running });
+  const files = new ProtectedFiles({
+    root: project.root,
+    ledger,
+    displaced,
+    identities: new Identities(project.projectFolder),
+    agentProcesses: () => running,
+  });
   files.read();
   return { project, files, ledger, displaced, running };
 }
@@ -34,7 +41,9 @@ describe('protected files', () => {
     ]);
     expect(files.takeNotice()).toMatch(/undid a change to .*feature_list\.json/);
     expect(files.takeNotice()).toBeUndefined();
-    expect(String(displaced.contents(displaced.list()[0]!.id).get(LIST))).toBe(listOf('a'));
+    expect(
+      String(displaced.contents(displaced.list()[0]!.id).find((file) => file.path === LIST)?.after),
+    ).toBe(listOf('a'));
   });
 
   it('restores when the command fails, and whatever stands in a file’s place', async () => {

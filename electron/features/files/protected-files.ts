@@ -1,5 +1,6 @@
 import { FEATURE_LIST_FILE, keyOf, RELEVO_FOLDER } from '#shared/features';
 import { Emitter } from '../../support/emitter';
+import type { Identities } from '../state/identities';
 import type { Ledger, LedgerState } from '../state/ledger';
 import type { DisplacedStore } from './displaced-store';
 import { ProjectFiles } from './project-files';
@@ -15,6 +16,7 @@ interface Options {
   root: string;
   ledger: Ledger;
   displaced: DisplacedStore;
+  identities: Identities;
   /** What the agent has left running. */
   agentProcesses(): { confined: boolean }[];
 }
@@ -39,7 +41,7 @@ export class ProtectedFiles {
 
   /** The files as they are now, once any tampering has been undone. */
   read(): ProjectFiles {
-    const { root, displaced } = this.#options;
+    const { root, displaced, identities } = this.#options;
     const lookedAt = Date.now();
     const trusted = this.#trusted.snapshot;
     let found = takeSnapshot(root, trusted);
@@ -60,7 +62,7 @@ export class ProtectedFiles {
     this.#hadSuspects = this.#options
       .agentProcesses()
       .some((each) => !each.confined || this.#unshielded.has(each));
-    this.#trusted = changed.length > 0 ? new ProjectFiles(found) : this.#trusted.restamped(found);
+    this.#trusted = changed.length > 0 ? new ProjectFiles(found, identities) : this.#trusted.restamped(found);
     if (changed.length > 0 && wasSeen) this.changed.emit();
     return this.#trusted;
   }
@@ -95,8 +97,11 @@ export class ProtectedFiles {
   }
 
   /** Relevo's own change to the files and the ledger, made on their latest state under the shared lock. */
-  async edit(change: (files: ProjectFiles, state: LedgerState) => Writes | void): Promise<void> {
-    const { root, ledger } = this.#options;
+  async edit(
+    change: (files: ProjectFiles, state: LedgerState) => Writes | void,
+    { byUser }: { byUser?: boolean } = {},
+  ): Promise<void> {
+    const { root, ledger, identities } = this.#options;
     await ledger.update((state) => {
       const files = this.read();
       const writes = [...(change(files, state) ?? [])].filter(
@@ -105,11 +110,11 @@ export class ProtectedFiles {
       if (writes.length === 0) return;
       for (const [name, content] of writes) {
         putFile(root, name, content);
-        state.writes.push({ path: name, digest: digestOf(content), at: Date.now() });
+        state.writes.push({ path: name, digest: digestOf(content), at: Date.now(), byUser });
       }
       state.writes = state.writes.slice(-MAX_REMEMBERED_WRITES);
       this.#noteReplacement();
-      this.#trusted = new ProjectFiles(takeSnapshot(root, files.snapshot));
+      this.#trusted = new ProjectFiles(takeSnapshot(root, files.snapshot), identities);
     });
   }
 

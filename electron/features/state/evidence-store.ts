@@ -63,10 +63,6 @@ export class EvidenceStore {
     );
   }
 
-  rename(from: string, to: string): void {
-    if (fs.existsSync(this.#file(from))) fs.renameSync(this.#file(from), this.#file(to));
-  }
-
   remove(key: string): void {
     fs.rmSync(this.#file(key), { force: true });
   }

@@ -14,9 +14,15 @@ const VERSION = 1;
 const LOCK_RETRY_MS = 15;
 
 const recordSchema = z.object({
-  /** The latest replay of the saved check, whose digest is `check`, on the checkpoint `tree`. */
+  /** The latest replay of the saved check, whose digest is `check`, on the checkpoint `tree` and in that `environment`. */
   latest: z
-    .object({ passed: z.boolean(), flaky: z.boolean(), check: z.string(), tree: z.string() })
+    .object({
+      passed: z.boolean(),
+      flaky: z.boolean(),
+      check: z.string(),
+      tree: z.string(),
+      environment: z.string().optional(),
+    })
     .optional(),
   /** Empty when only the list told of the pass, as in a fresh clone. */
   lastPassed: z.object({ at: z.number().optional(), commit: z.string().optional() }).optional(),
@@ -47,7 +53,9 @@ const stateSchema = z.object({
   /** The accepted text of each script that a command check names. */
   scripts: z.record(z.string(), z.string()).default({}),
   /** Relevo's latest writes to protected files, by which its other processes tell them from tampering. */
-  writes: z.array(z.object({ path: z.string(), digest: z.string(), at: z.number() })).default([]),
+  writes: z
+    .array(z.object({ path: z.string(), digest: z.string(), at: z.number(), byUser: z.boolean().optional() }))
+    .default([]),
   askedSecrets: z.array(z.string()).default([]),
   createdByRelevo: z.boolean().default(false),
   answeredCommandsOffer: z.boolean().default(false),
