@@ -28,7 +28,8 @@ import {
 } from '../ui';
 import { FeatureDialog } from './FeatureDialog';
 import { FeatureEvidence } from './FeatureEvidence';
-import { STATUSES } from './status';
+import { RewordingQuestion } from './RewordingQuestion';
+import { shownStatusOf, STATUSES } from './status';
 import type { Replays } from './use-replay';
 import styles from './Features.module.css';
 
@@ -47,7 +48,8 @@ const takeFocus = (element: HTMLElement | null) => element?.focus();
 
 export function FeatureDetailView(props: FeatureDetailViewProps): ReactNode {
   const { project, row, total, version, isReplaying, onOpen, onReplay } = props;
-  const { key, number, status } = row;
+  const { key, number } = row;
+  const status = shownStatusOf(row);
   const { data: detail, error } = useQuery('features.detail', { project, key }, version);
   const [dialog, setDialog] = useState<'edit' | 'reopen' | 'remove'>();
   const close = () => setDialog(undefined);
@@ -102,6 +104,14 @@ export function FeatureDetailView(props: FeatureDetailViewProps): ReactNode {
           <VisibleText text={row.description} />
         </h2>
         {error && <Notice tone="danger">{error}</Notice>}
+        {detail?.rewording && (
+          <RewordingQuestion
+            rewording={detail.rewording}
+            feature={detail.feature}
+            onKeep={() => void invoke('features.acceptWording', { project, key })}
+            onReopen={() => setDialog('reopen')}
+          />
+        )}
         {detail && <FeatureEvidence project={project} featureKey={key} detail={detail} />}
       </article>
       {dialog === 'edit' && detail && (

@@ -127,7 +127,7 @@ function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNod
           {parked}
         </Notice>
       )}
-      {status === 'claimed' && (
+      {status === 'claimed' && !detail.checkPath && (
         <Notice tone="warning">
           The list marks it as passing, but it has no check, so it does not count.
         </Notice>

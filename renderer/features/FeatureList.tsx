@@ -1,6 +1,6 @@
 import { KeyRound, ListChecks, Play, Plus, SearchX, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
-import { countFeatures, FEATURE_STATUSES, type FeatureRow, type FeatureStatus } from '#shared/features';
+import { FEATURE_STATUSES, type FeatureRow, isPassing } from '#shared/features';
 import { openAppDialog } from '../existing-app/dialogs';
 import { QaButton } from '../qa/QaButton';
 import { NewRunButton } from '../run/RunPanel';
@@ -8,7 +8,7 @@ import { Button, EmptyState, IconButton, Select, TextField, Toolbar } from '../u
 import { ExportButton } from './ExportButton';
 import { FeatureDialog } from './FeatureDialog';
 import { FeatureRows } from './FeatureRows';
-import { STATUSES } from './status';
+import { type ShownStatus, shownStatusOf, STATUSES } from './status';
 import styles from './Features.module.css';
 
 interface FeatureListProps {
@@ -24,25 +24,28 @@ interface FeatureListProps {
 
 export function FeatureList(props: FeatureListProps): ReactNode {
   const { project, rows, isHidden, isReplaying, onOpen, onReplayAll, onOpenSecrets } = props;
-  const [status, setStatus] = useState<FeatureStatus | 'all'>('all');
+  const [status, setStatus] = useState<ShownStatus | 'all'>('all');
   const [query, setQuery] = useState('');
   const [isAdding, setAdding] = useState(false);
   const words = useDeferredValue(query).trim().toLowerCase();
-  const counts = useMemo(() => countFeatures(rows), [rows]);
+  const groups = useMemo(() => Map.groupBy(rows, shownStatusOf), [rows]);
+  const caveats = (['parked_regression', 'reworded', 'unreplayed'] as const).filter(
+    (each) => groups.has(each) || each === status,
+  );
   const shown = useMemo(
     () =>
       rows.filter(
         (row) =>
-          (status === 'all' || row.status === status) &&
+          (status === 'all' || shownStatusOf(row) === status) &&
           `${row.number} ${row.description} ${row.category}`.toLowerCase().includes(words),
       ),
     [rows, status, words],
   );
   const options = [
-    { value: 'all', label: `All · ${counts.total}` } as const,
-    ...FEATURE_STATUSES.map((value) => ({
+    { value: 'all', label: `All · ${rows.length}` } as const,
+    ...[...FEATURE_STATUSES, ...caveats].map((value) => ({
       value,
-      label: `${STATUSES[value].label} · ${counts[value]}`,
+      label: `${STATUSES[value].label} · ${groups.get(value)?.length ?? 0}`,
       description: STATUSES[value].meaning,
     })),
   ];
@@ -75,7 +78,10 @@ export function FeatureList(props: FeatureListProps): ReactNode {
             size="sm"
             variant="ghost"
             icon={Play}
-            disabled={isReplaying || counts.passing + counts.regressed === 0}
+            disabled={
+              isReplaying ||
+              !rows.some((row) => row.caveat || isPassing(row.status) || row.status === 'regressed')
+            }
             onClick={onReplayAll}
           >
             Replay all

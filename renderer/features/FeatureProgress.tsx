@@ -12,19 +12,21 @@ export function FeatureProgress({ project }: { project: string }): ReactNode {
   // Here because the header is always on show, and the pane may never have been opened.
   usePush('features.warned', ({ text }) => showWarning(text));
   if (!counts) return null;
-  const { passing, total, regressed } = counts;
+  const { passing, total, regressed, unreplayed } = counts;
+  const proven = passing - unreplayed;
   return (
     <Button variant="ghost" className={styles.progress} onClick={() => showPane('features')}>
       <span>
-        {passing}/{total} proven
+        {proven}/{total} proven
       </span>
+      {unreplayed > 0 && <span className="muted">{unreplayed} not replayed</span>}
       {regressed > 0 && (
         <span className={styles.toned} data-tone="danger">
           {regressed} regressed
         </span>
       )}
       <span className={styles.gauge} aria-hidden>
-        <ProgressBar label="Proven features" value={passing} max={total} tone="success" />
+        <ProgressBar label="Proven features" value={proven} max={total} tone="success" />
       </span>
     </Button>
   );

@@ -10,8 +10,8 @@ import {
 } from 'react';
 import { VList, type VListHandle } from 'virtua';
 import type { FeatureRow } from '#shared/features';
-import { invoke } from '../state/bridge';
-import { StatusIcon, STATUSES } from './status';
+import { shownStatusOf, StatusIcon, STATUSES } from './status';
+import { useOrder } from './use-order';
 import styles from './Features.module.css';
 
 const ROW_HEIGHT_PX = 30;
@@ -34,7 +34,8 @@ interface FeatureRowsProps {
 }
 
 /** Arrows choose, Enter opens, and Alt with an arrow or dragging reorders. Only the rows in sight are drawn. */
-export function FeatureRows({ project, rows, isHidden, onOpen }: FeatureRowsProps): ReactNode {
+export function FeatureRows({ project, rows: savedRows, isHidden, onOpen }: FeatureRowsProps): ReactNode {
+  const { rows, move } = useOrder(project, savedRows);
   const id = useId();
   const list = useRef<VListHandle>(null);
   const box = useRef<HTMLDivElement>(null);
@@ -44,8 +45,6 @@ export function FeatureRows({ project, rows, isHidden, onOpen }: FeatureRowsProp
     0,
     rows.findIndex(({ key }) => key === chosenKey),
   );
-  const move = (key: string, onto: FeatureRow) =>
-    void invoke('features.move', { project, key, to: onto.number - 1 });
 
   // Coming back from a detail, whose controls have gone, the keyboard goes on from here.
   const wasHidden = useRef(false);
@@ -112,12 +111,15 @@ export function FeatureRows({ project, rows, isHidden, onOpen }: FeatureRowsProp
             }}
             {...dragging(row)}
           >
-            <StatusIcon status={row.status} />
+            <StatusIcon status={shownStatusOf(row)} />
             <span className={styles.number}>{row.number}</span>
             <span className="truncate">{row.description}</span>
             <span className={`truncate ${styles.category}`}>{row.category}</span>
-            <span className={`${styles.status} ${styles.toned}`} data-tone={STATUSES[row.status].tone}>
-              {STATUSES[row.status].label}
+            <span
+              className={`${styles.status} ${styles.toned}`}
+              data-tone={STATUSES[shownStatusOf(row)].tone}
+            >
+              {STATUSES[shownStatusOf(row)].label}
             </span>
           </div>
         )}

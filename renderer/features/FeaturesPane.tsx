@@ -10,6 +10,7 @@ import { Button, CodeBlock, Confirmation, formatCost, Notice, ProgressBar, Spinn
 import { FeatureDetailView } from './FeatureDetailView';
 import { FeatureList } from './FeatureList';
 import { useOpenFeature } from './open-feature';
+import { RewordedNotice } from './RewordingQuestion';
 import { SecretsDialog } from './SecretsDialog';
 import { useFeatureVersion } from './use-features';
 import { type Replays, useReplays } from './use-replay';
@@ -73,6 +74,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
         )}
         {!open && (
           <>
+            <RewordedNotice rows={rows} onOpen={setOpenKey} />
             <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
             {!fault && <QaNotices project={project} version={version} />}
           </>
