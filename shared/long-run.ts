@@ -132,6 +132,8 @@ export interface RunView {
   features?: { passing: number; total: number };
   /** What the run does differently or leaves undone, and why. */
   notices: string[];
+  /** The user's changes that keep their folder from following the branch. */
+  inTheWay?: string;
   status: RunStatus;
   /** Why the run is not running. */
   reason?: string;

@@ -46,6 +46,7 @@ export async function detailOf(
     objection,
     report,
     parked: record.parked,
+    answers: record.answers ?? [],
     attempts: record.attempts,
     costUsd: record.costUsd,
     work: await workOf(record, checkpoints),

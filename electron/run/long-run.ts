@@ -84,6 +84,7 @@ export class LongRun implements AsyncDisposable {
       baseBranch: run.baseBranch,
       features: run.features,
       notices: run.notices,
+      inTheWay: run.waiting?.cause,
       note: this.#store.note,
     };
   }

@@ -1,5 +1,6 @@
 import { MessageSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { checkoutOf, useCheckouts } from '../state/checkouts';
 import { showSession, useActiveSession, useSessionSummary } from '../state/sessions';
 import { Button } from '../ui';
 import styles from './Actions.module.css';
@@ -8,6 +9,7 @@ import styles from './Actions.module.css';
 export function OtherSession({ project, session }: { project: string; session: string }): ReactNode {
   const isShown = useActiveSession(project) === session;
   const title = useSessionSummary(project, session)?.title ?? 'another session';
+  const { lane } = checkoutOf(useCheckouts(project), session);
   if (isShown) return null;
   return (
     <Button
@@ -17,7 +19,7 @@ export function OtherSession({ project, session }: { project: string; session: s
       className={styles.session}
       onClick={() => showSession(project, session)}
     >
-      <span className="truncate">From {title}</span>
+      <span className="truncate">From {lane === undefined ? title : `lane ${lane}: ${title}`}</span>
     </Button>
   );
 }

@@ -19,6 +19,7 @@ import {
   type Tone,
   VisibleText,
 } from '../ui';
+import { ParkedQuestion } from './ParkedQuestion';
 import styles from './Features.module.css';
 
 const SHORT_COMMIT_LENGTH = 7;
@@ -30,7 +31,7 @@ interface EvidenceProps {
 }
 
 export function FeatureEvidence(props: EvidenceProps): ReactNode {
-  const { feature, check, checkPath, proof, latest, work } = props.detail;
+  const { feature, check, checkPath, proof, latest, work, answers } = props.detail;
   // A replay of all checks takes pictures only of failures, so the proof's own then stand in.
   const pictured = latest && (latest.failure || latest.frames.length > 0) ? latest : proof?.verdict;
   const output = [...(latest ? observationsOf(latest) : []), !latest?.failure && latest?.output]
@@ -41,6 +42,16 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
       <Labels detail={props.detail} />
       <VisualEvidence {...props} />
       <Troubles {...props} />
+      {answers.length > 0 && (
+        <Section title="Your answers" aside="Told to each session that works on it">
+          {answers.map(({ question, answer }, index) => (
+            <div key={index}>
+              <p className="muted">{question}</p>
+              <p>{answer}</p>
+            </div>
+          ))}
+        </Section>
+      )}
       {pictured && pictured.frames.length > 0 && (
         <Section title={pictured === latest ? 'Last replay' : 'When it was proven'}>
           <Filmstrip key={pictured.at} frames={pictured.frames} firstNumber={0} />
@@ -115,17 +126,15 @@ function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
 
 function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNode {
   const { status, parked, latest, objection, changedScripts } = detail;
-  const action = (label: string, command: 'features.unpark' | 'features.acceptScripts') => (
-    <Button size="sm" onClick={() => void invoke(command, { project, key })}>
-      {label}
+  const accept = (
+    <Button size="sm" onClick={() => void invoke('features.acceptScripts', { project, key })}>
+      Accept the change
     </Button>
   );
   return (
     <>
       {status === 'parked' && (
-        <Notice tone="accent" title="Parked" actions={action('Unpark', 'features.unpark')}>
-          {parked}
-        </Notice>
+        <ParkedQuestion project={project} featureKey={key} title="Parked" question={parked} />
       )}
       {status === 'claimed' && !detail.checkPath && (
         <Notice tone="warning">
@@ -141,7 +150,7 @@ function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNod
       )}
       {changedScripts.length > 0 && (
         <>
-          <Notice tone="warning" actions={action('Accept the change', 'features.acceptScripts')}>
+          <Notice tone="warning" actions={accept}>
             The check runs {changedScripts.map(({ name }) => name).join(', ')}, which has changed since it was
             accepted.
           </Notice>

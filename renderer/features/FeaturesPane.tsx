@@ -10,6 +10,7 @@ import { Button, CodeBlock, Confirmation, formatCost, Notice, ProgressBar, Spinn
 import { FeatureDetailView } from './FeatureDetailView';
 import { FeatureList } from './FeatureList';
 import { useOpenFeature } from './open-feature';
+import { ParkedNotice } from './ParkedQuestion';
 import { RewordedNotice } from './RewordingQuestion';
 import { SecretsDialog } from './SecretsDialog';
 import { useFeatureVersion } from './use-features';
@@ -76,6 +77,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
           <>
             <RewordedNotice rows={rows} onOpen={setOpenKey} />
             <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
+            <ParkedNotice project={project} rows={rows} />
             {!fault && <QaNotices project={project} version={version} />}
           </>
         )}

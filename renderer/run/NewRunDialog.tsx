@@ -10,8 +10,9 @@ import { updateDraft, useDraftAt } from '../state/drafts';
 import { showPane } from '../state/layout';
 import { useAgentModel } from '../state/models';
 import { Button, Field, formatCount, FormDialog, Notice, Switch, TextArea } from '../ui';
+import { LaneCountField } from './LaneCountField';
 import { LimitFields, limitsIn } from './LimitFields';
-import { awaitNextSession } from './run-state';
+import { awaitNextSession, useRun } from './run-state';
 import styles from './Run.module.css';
 
 /** A run commits these itself. */
@@ -25,6 +26,11 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   const setGoal = (text: string) => updateDraft(project, () => ({ text }), draftKey);
   const [reviewsList, setReviewsList] = useState(true);
   const [ownBranch, setOwnBranch] = useState(true);
+  const former = useRun(project);
+  const [pickedCount, setLaneCount] = useState<number>();
+  const [pickedInPlace, setInPlace] = useState<boolean>();
+  const inPlace = pickedInPlace ?? former?.inPlace ?? false;
+  const laneCount = inPlace ? 1 : (pickedCount ?? former?.laneCount ?? 1);
   const review = useApp((app) => app.settings.review);
   const hasGit = useProjectInfo(project)?.branch !== undefined;
   const isPriced = useAgentModel()?.price !== undefined;
@@ -43,7 +49,8 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
 
   async function start(form: HTMLFormElement): Promise<void> {
     awaitNextSession(project);
-    await invoke('run.start', { project, request: { goal, limits: limitsIn(form), reviewsList, ownBranch } });
+    const request = { goal, limits: limitsIn(form), reviewsList, ownBranch, laneCount, inPlace };
+    await invoke('run.start', { project, request });
     setGoal('');
   }
 
@@ -51,8 +58,8 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
     open.length > 0
       ? `Leave it empty to work through the ${formatCount(open.length, 'open feature')} in the list.`
       : 'A first session turns it into a feature list. Each later one builds and proves one feature.';
-  const toggle = (label: string, checked: boolean, onChange: (checked: boolean) => void) => (
-    <Field inline label={label}>
+  const toggle = (label: string, checked: boolean, onChange: (checked: boolean) => void, note?: string) => (
+    <Field inline label={label} hint={note}>
       <Switch label={label} checked={checked} onChange={onChange} />
     </Field>
   );
@@ -90,6 +97,13 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
         }}
       />
       <div className={styles.switches}>
+        {toggle(
+          'Work in my folder, and not in a copy',
+          inPlace,
+          setInPlace,
+          inPlace ? 'One session at a time. Leave the files alone meanwhile.' : undefined,
+        )}
+        {!inPlace && <LaneCountField count={laneCount} onChange={setLaneCount} />}
         {(goal.trim() || rows.length === 0) &&
           toggle('Let me read the list before building starts', reviewsList, setReviewsList)}
         {toggle('Have a second model review each check', review, (on) => void updateSettings({ review: on }))}
@@ -105,8 +119,8 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
             </Button>
           }
         >
-          You have uncommitted changes in {formatCount(uncommitted.length, 'file')}. The run never commits
-          those, nor its own work where the two meet, so commit them first.
+          You have uncommitted changes in {formatCount(uncommitted.length, 'file')}. The run builds on those,
+          but never commits them, nor its own work where the two meet. Commit them first.
         </Notice>
       )}
       {owesWarning && <Notice tone="warning">{DATA_WARNING}</Notice>}

@@ -7,6 +7,7 @@ import { Report } from '#shared/report/Report.tsx';
 import { invoke, useQuery } from '../state/bridge';
 import { showToast } from '../state/toasts';
 import { Button, Dialog, FormDialog, Notice, Spinner, TextArea } from '../ui';
+import { LaneCountField } from './LaneCountField';
 import { LimitFields, limitsIn } from './LimitFields';
 import { NewRunDialog } from './NewRunDialog';
 import { openRunDialog, resumeRun, useRun, useRunDialog } from './run-state';
@@ -19,17 +20,22 @@ export function RunDialogs({ project }: { project: string }): ReactNode {
   if (open === 'new') return <NewRunDialog project={project} onClose={close} />;
   if (open === 'report') return <ReportDialog project={project} version={run?.sessions.length} />;
   if (open === 'note' && run) return <NoteDialog project={project} run={run} />;
-  if (open !== 'limits' || !run) return null;
+  return open === 'limits' && run && <ResumeDialog project={project} run={run} />;
+}
+
+function ResumeDialog({ project, run }: { project: string; run: RunView }): ReactNode {
+  const [laneCount, setLaneCount] = useState(run.laneCount);
   return (
     <FormDialog
       title="Resume the run"
       description="The limits count from now."
       size="md"
       action="Resume"
-      onSubmit={(form) => resumeRun(project, limitsIn(form))}
+      onSubmit={(form) => resumeRun(project, limitsIn(form), laneCount)}
       onClose={close}
     >
       <LimitFields limits={run.limits} />
+      {!run.inPlace && <LaneCountField count={laneCount} onChange={setLaneCount} />}
     </FormDialog>
   );
 }

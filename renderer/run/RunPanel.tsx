@@ -19,13 +19,18 @@ import {
   Spinner,
   VisibleText,
 } from '../ui';
+import { LaneList } from './LaneList';
+import { isDriven, lanesAtWork } from './lanes';
+import { PlaceNotices } from './PlaceNotices';
 import { openRunDialog } from './run-state';
 import { RUN_TONES, RunControls } from './RunControls';
 import styles from './Run.module.css';
 
-export function describeActivity({ activity }: RunView): string {
-  const { text = 'Starting', progress } = activity ?? {};
-  return progress ? `${text}: ${progress.done} of ${progress.total}` : text;
+function describeLoad(run: RunView): string {
+  const { length } = lanesAtWork(run);
+  return length > 0 && run.laneCount > 1
+    ? `Running in ${length} of ${Math.max(length, run.laneCount)} lanes`
+    : RUN_STATUSES.running;
 }
 
 export function NewRunButton({ size }: { size?: 'sm' }): ReactNode {
@@ -66,10 +71,9 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
   }
 
   const { status, reason, sessions, costUsd, used, limits, activeMs, note } = run;
-  const isDriven = status === 'running' || status === 'elsewhere';
   const projectedUsd = projectedCost(sessions, counts);
   const facts = [
-    formatCount(sessions.length + (run.open ? 1 : 0), 'session'),
+    formatCount(sessions.length + run.lanes.filter(({ session }) => session).length, 'session'),
     formatDuration(activeMs),
     `${formatCost(costUsd)} spent`,
     limits.costUsd !== undefined && `${formatCost(Math.max(0, limits.costUsd - used.costUsd))} left`,
@@ -79,9 +83,7 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
     <section className={styles.panel} aria-label="Run">
       <div className={styles.line}>
         {status === 'running' ? <Spinner /> : <Badge tone={RUN_TONES[status]}>{RUN_STATUSES[status]}</Badge>}
-        <output className="truncate">
-          {status === 'running' && <VisibleText text={describeActivity(run)} />}
-        </output>
+        <output className="truncate">{status === 'running' && describeLoad(run)}</output>
         <Spacer />
         <RunControls project={project} run={run} hasWork={left > 0} />
         <Menu align="end" trigger={<IconButton size="sm" icon={Ellipsis} label="More for the run" />}>
@@ -91,10 +93,10 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
           <MenuItem icon={FileText} onSelect={() => openRunDialog('report')}>
             Show the report
           </MenuItem>
-          <MenuItem icon={Gauge} disabled={isDriven} onSelect={() => openRunDialog('limits')}>
-            Resume with other limits…
+          <MenuItem icon={Gauge} disabled={isDriven(run)} onSelect={() => openRunDialog('limits')}>
+            Resume with other limits or lanes…
           </MenuItem>
-          <MenuItem icon={Moon} disabled={isDriven} onSelect={() => openRunDialog('new')}>
+          <MenuItem icon={Moon} disabled={isDriven(run)} onSelect={() => openRunDialog('new')}>
             New run…
           </MenuItem>
         </Menu>
@@ -104,6 +106,8 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
           <VisibleText text={reason} />
         </p>
       )}
+      <LaneList project={project} run={run} />
+      <PlaceNotices project={project} run={run} />
       <p className={styles.facts}>{facts.filter(Boolean).join(' · ')}</p>
       {note && <p className={`truncate ${styles.facts}`}>Your note for the next session: {note}</p>}
       {sessions.length > 1 && <RunChart run={run} />}

@@ -25,9 +25,9 @@ export function awaitNextSession(project: string): void {
   awaited.add(project);
 }
 
-export function resumeRun(project: string, limits?: RunLimits): Promise<void> {
+export function resumeRun(project: string, limits?: RunLimits, laneCount?: number): Promise<void> {
   awaitNextSession(project);
-  return invoke('run.resume', { project, limits });
+  return invoke('run.resume', { project, limits, laneCount });
 }
 
 export async function openSample(): Promise<void> {

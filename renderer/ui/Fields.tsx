@@ -20,16 +20,19 @@ interface FieldProps {
   error?: string;
   /** Puts the control at the right of its label, as in a list of settings. */
   inline?: boolean;
+  /** For a group of controls with a name of its own. A label would name and press the first of them. */
+  isGroup?: boolean;
   children: ReactNode;
 }
 
-export function Field({ label, hint, error, inline, children }: FieldProps): ReactNode {
+export function Field({ label, hint, error, inline, isGroup, children }: FieldProps): ReactNode {
+  const Pair = isGroup ? 'div' : 'label';
   return (
     <div className={styles.field} data-inline={inline}>
-      <label>
+      <Pair className={styles.pair}>
         <span className={styles.label}>{label}</span>
         {children}
-      </label>
+      </Pair>
       {hint && !error && <p className={styles.hint}>{hint}</p>}
       {error && (
         <p className={styles.hint} role="alert">

@@ -48,6 +48,8 @@ export interface FeatureDetail {
   objection?: string;
   report?: FaultReport;
   parked?: string;
+  /** What the user has answered, each time that it was parked. */
+  answers: { question: string; answer: string }[];
   attempts: number;
   costUsd: number;
   /** The files that changed between the checkpoints before the work and at the proof. */
@@ -79,7 +81,8 @@ export const featureCommands = {
   'features.remove': command({ project, key }),
   /** Makes the feature failing again, and deletes its check. */
   'features.reopen': command({ project, key }),
-  'features.unpark': command({ project, key }),
+  /** The answer is told to each later session that works on the feature. */
+  'features.unpark': command({ project, key, answer: z.string().max(20_000).optional() }),
   /** Replays one feature's check in the visible browser or, with no `key`, every saved check out of sight. */
   'features.replay': command({ project, key: key.optional() }).returns<
     { passed: number; failed: number } | undefined

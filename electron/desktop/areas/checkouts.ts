@@ -14,8 +14,10 @@ function viewsOf(project: Project): CheckoutView[] {
       needsUser: checkout.browser.needsUser,
     };
     if (checkout.kind === 'user') return { ...common, sessions: [] };
-    // A lane stays in view from one of its sessions to the next.
-    const closed = lane ? run?.sessions.filter((each) => each.lane === lane.id) : undefined;
+    // A lane stays in view from one of its sessions to the next. One that the user takes up again works in their folder.
+    const closed = run?.sessions.filter(
+      (each) => lane && each.lane === lane.id && !project.sessions.running.includes(each.id),
+    );
     const sessions = new Set([
       ...(closed ?? []).map(({ id }) => id),
       ...project.checkouts.sessionsIn(checkout),

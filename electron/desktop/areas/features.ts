@@ -102,7 +102,7 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       'features.move': ({ project, key, to }) => proofOf(project).userEdits.move(key, to),
       'features.remove': ({ project, key }) => proofOf(project).userEdits.remove(key),
       'features.reopen': ({ project, key }) => proofOf(project).userEdits.reopen(key),
-      'features.unpark': ({ project, key }) => proofOf(project).features.unpark(key),
+      'features.unpark': ({ project, key, answer }) => proofOf(project).features.unpark(key, answer),
       'features.replay': ({ project, key }) => replay(project, key),
       'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),
       'features.acceptWording': ({ project, key }) => proofOf(project).userEdits.acceptWording(key),

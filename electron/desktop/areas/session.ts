@@ -44,6 +44,18 @@ async function exportTranscript(desk: Desk, { sessions }: Project, id: string): 
   return filePath || undefined;
 }
 
+/** Between a lane's turns, a message would change files that are being judged, or else reach the user's folder and not the lane. */
+function refuseBetweenTurns({ sessions, run }: Project, id: string): void {
+  if (sessions.summary(id).kind !== 'build' || sessions.running.includes(id)) return;
+  const lane = run.view()?.lanes.find(({ session }) => session?.id === id);
+  if (!lane || (lane.inPlace && !run.isRunning)) return;
+  throw new SetupError(
+    run.isRunning
+      ? 'Relevo is checking this session’s work, so it takes no message now. Leave a note for the next session instead.'
+      : `This session’s work is in lane ${lane.id}, and not in your folder. Resume the run, and then send your message.`,
+  );
+}
+
 export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   type Named = { project: string; session: string };
   const sessionOf = ({ project, session }: Named): Session => desk.project(project).sessions.get(session);
@@ -73,6 +85,7 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       async 'session.send'({ text, attachments, ...named }) {
         const project = desk.project(named.project);
         const mentioned = await mentionedIn(project, text);
+        refuseBetweenTurns(project, named.session);
         project.checkouts.of(named.session).browser.handBack();
         void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
       },

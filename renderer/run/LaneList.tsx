@@ -1,0 +1,61 @@
+import { Eye } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunView } from '#shared/long-run';
+import { showSession } from '../state/sessions';
+import { Badge, Button, formatCost, VisibleText } from '../ui';
+import {
+  describeActivity,
+  describeState,
+  isDriven,
+  lanesAtWork,
+  nameOfLane,
+  useNeeds,
+  watchSession,
+} from './lanes';
+import styles from './Run.module.css';
+
+/** A row for each lane: its feature, its state, what its session has cost, and the way to it. */
+export function LaneList({ project, run }: { project: string; run: RunView }): ReactNode {
+  const needOf = useNeeds(project);
+  const lanes = lanesAtWork(run);
+  if (lanes.length === 0) return null;
+  // A stopped lane has no page, and that of another process is not in this window.
+  const isLive = run.status === 'running';
+  return (
+    <ul className={styles.lanes} aria-label="Lanes">
+      {lanes.map((lane) => {
+        const { id, session, activity } = lane;
+        const name = nameOfLane(lane);
+        const doing = activity && activity.text !== session?.title && describeActivity(activity);
+        const verb = isLive ? 'Watch' : 'Read';
+        return (
+          <li key={id} aria-label={name}>
+            <strong>{name}</strong>
+            <span className="truncate" title={[session?.title, doing].filter(Boolean).join(' · ')}>
+              {session && <VisibleText text={session.title} />}
+              {doing && <span className="muted">{session ? ` · ${doing}` : doing}</span>}
+            </span>
+            {needOf(lane) ? (
+              <Badge tone="warning">Waiting for you</Badge>
+            ) : isDriven(run) ? (
+              <Badge tone={lane.state === 'building' ? 'accent' : 'neutral'}>{describeState(lane)}</Badge>
+            ) : (
+              <Badge>Paused</Badge>
+            )}
+            <span className={styles.facts}>{session && formatCost(session.costUsd)}</span>
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Eye}
+              aria-label={`${verb} ${name.toLowerCase()}`}
+              disabled={!session}
+              onClick={() => session && (isLive ? watchSession : showSession)(project, session.id)}
+            >
+              {verb}
+            </Button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
