@@ -27,6 +27,7 @@ const actions = {
   rules: { label: 'Permission Rules…' },
   new_run: { label: 'New Long Run…' },
   run_report: { label: 'Show the Run Report' },
+  review_branch: { label: 'Review the Run’s Branch' },
   cover_app: { label: 'Cover This App…' },
   app_commands: { label: 'Start and Test Commands…' },
   sample: { label: 'Watch a Sample Run', worksWithoutProject: true },

@@ -64,6 +64,8 @@ export const sessionRecordSchema = z.object({
   cause: z.string().optional(),
   /** Keys of the features that pass now and did not before. */
   gained: z.array(z.string()),
+  /** Keys of the features that it was given. */
+  given: z.array(z.string()).optional(),
   /** Proven features that the session broke, whether or not it mended them, by description. */
   caught: z.array(z.string()),
   /** For a regression from outside, what had changed since the checks last passed. */
@@ -87,11 +89,18 @@ export const endingSchema = z.object({
   /** `review`: the list waits for the user. `parked`: nothing else is left. `blocked`: only the user can mend the cause. */
   kind: z.enum(['done', 'review', 'paused', 'limit', 'parked', 'blocked', 'failed']),
   text: z.string(),
+  /** `text` without what it says of the user's folder, which may have changed since. */
+  cause: z.string().optional(),
+  /** Why the app did not start in the user's folder. */
+  startFailure: z.object({ at: z.number(), message: z.string() }).optional(),
 });
 export type Ending = z.infer<typeof endingSchema>;
 
-/** `elsewhere`: another process drives the run. `interrupted`: its process ended without a word. */
-export type RunStatus = Ending['kind'] | 'running' | 'elsewhere' | 'interrupted';
+/**
+ * `elsewhere`: another process drives the run. `interrupted`: its process ended without a word.
+ * `reopened`: it had nothing left to do, and now has.
+ */
+export type RunStatus = Ending['kind'] | 'running' | 'elsewhere' | 'interrupted' | 'reopened';
 
 export const RUN_STATUSES: Record<RunStatus, string> = {
   running: 'Running',
@@ -104,6 +113,7 @@ export const RUN_STATUSES: Record<RunStatus, string> = {
   blocked: 'Waiting for you',
   failed: 'Stopped',
   done: 'Finished',
+  reopened: 'Work is left',
 };
 
 export interface RunActivity {
@@ -157,10 +167,15 @@ export interface RunView {
 
 export const MIXED_WITH_USERS = 'is mixed with your own uncommitted changes';
 
-/** A warning that the commits lack some of the run's work, if they do. */
-export function uncommittedWork(sessions: SessionRecord[]): string | undefined {
+/** A warning that the commits lack some of the run's work, if they do. Given the files that are `uncommitted`, it names no others. */
+export function uncommittedWork(
+  sessions: SessionRecord[],
+  uncommitted?: ReadonlySet<string>,
+): string | undefined {
   const mixed = sessions.flatMap(({ leftOut, keptIn }) =>
-    leftOut.flatMap(({ path, reason }) => (reason === MIXED_WITH_USERS ? { path, keptIn } : [])),
+    leftOut.flatMap(({ path, reason }) =>
+      reason === MIXED_WITH_USERS && (uncommitted?.has(path) ?? true) ? { path, keptIn } : [],
+    ),
   );
   if (mixed.length === 0) return undefined;
   const files = [...new Set(mixed.map(({ path }) => path))].join(', ');

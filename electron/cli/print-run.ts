@@ -91,7 +91,7 @@ export async function runInTerminal(
   const { passing, total } = view?.features ?? project.checkout.proof.features.counts();
   if (kind === 'done') output.line(`\n${text}`, 'bold');
   if (view?.branch) output.line(`The work is on the branch ${view.branch}.`, 'dim');
-  await run.saveReport(report).then(
+  await run.reports.save(report).then(
     () => output.line(`The report is in ${report}`, 'dim'),
     (error: unknown) => output.problem(`The report could not be written: ${errorMessage(error)}`),
   );

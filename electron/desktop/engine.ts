@@ -15,6 +15,7 @@ import { extensionsArea } from './areas/extensions';
 import { featuresArea } from './areas/features';
 import { longRunArea } from './areas/long-run';
 import { permissionsArea } from './areas/permissions';
+import { reviewArea } from './areas/review';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
 import { visualArea } from './areas/visual';
@@ -43,6 +44,7 @@ export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
     ...attached(doctorArea(desk)),
     ...attached(changesArea(desk)),
     ...attached(longRunArea(desk, projects)),
+    ...attached(reviewArea(desk)),
     ...attached(extensionsArea(desk)),
   };
   return { Project, handlers };

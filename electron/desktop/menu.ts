@@ -44,7 +44,7 @@ export function installMenu(desk: Desk): void {
       '&Agent',
       actions('focus_message', 'stop'),
       actions('new_session', 'search_sessions', 'compact', 'export_session'),
-      actions('new_run', 'run_report'),
+      actions('new_run', 'run_report', 'review_branch'),
       actions('cover_app', 'app_commands'),
       actions('rules', 'extensions'),
     ),

@@ -60,6 +60,11 @@ export class FeatureBook {
     return sessionId ? this.#numbering.apply(sessionId, entries) : entries;
   }
 
+  /** The features of other files than this checkout's, such as a commit's, with what is known about each. */
+  entriesIn(files: ProjectFiles): FeatureEntry[] {
+    return entriesOf(files, this.#parts.ledger.state);
+  }
+
   counts(): FeatureCounts {
     return countFeatures(this.entries());
   }

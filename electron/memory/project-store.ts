@@ -10,10 +10,10 @@ export class ProjectStore {
     this.#database = database;
   }
 
-  recent(): { root: string; openedAt: number }[] {
+  recent(): { id: string; root: string; openedAt: number }[] {
     return this.#database
-      .prepare<[number], { root: string; openedAt: number }>(
-        'SELECT root, opened_at AS openedAt FROM projects WHERE opened_at NOT NULL ORDER BY opened_at DESC LIMIT ?',
+      .prepare<[number], { id: string; root: string; openedAt: number }>(
+        'SELECT id, root, opened_at AS openedAt FROM projects WHERE opened_at NOT NULL ORDER BY opened_at DESC LIMIT ?',
       )
       .all(MAX_RECENT);
   }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { CrashLog } from '../browser/crash-log';
 import { fitPicture } from '../browser/pictures/fit-picture';
 import { type Database, openDatabase } from '../memory/database';
@@ -48,6 +49,11 @@ export class Host implements Disposable {
     const { settings, vault, pictures } = this;
     this.providers = new Providers({ settings, vault, environment });
     this.models = new Models({ dataFolder: this.dataFolder, providers: this.providers, settings, pictures });
+  }
+
+  /** Where a project's own data is kept. */
+  folderOf(projectId: string): string {
+    return path.join(this.dataFolder, 'projects', projectId);
   }
 
   /** For anything that is about to be stored or sent. */

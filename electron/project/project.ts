@@ -55,7 +55,7 @@ export class Project implements AsyncDisposable {
 
   constructor(host: Host, { id, root, name }: Location, options: ProjectOptions) {
     const { dataFolder } = host;
-    const projectFolder = path.join(dataFolder, 'projects', id);
+    const projectFolder = host.folderOf(id);
     fs.mkdirSync(projectFolder, { recursive: true });
     this.host = host;
     this.id = id;

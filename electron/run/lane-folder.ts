@@ -38,4 +38,5 @@ export interface LaneFolder {
   leave(): Promise<void>;
 }
 
-export const sideBranchOf = (session: OpenSession): string => `relevo-set-aside/session-${session.number}`;
+export const sideBranchOf = (session: { number: number }): string =>
+  `relevo-set-aside/session-${session.number}`;

@@ -11,7 +11,6 @@ import {
   type SessionRecord,
   uncommittedWork,
 } from '#shared/long-run';
-import type { RunReport } from '#shared/report/report';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
@@ -20,7 +19,8 @@ import { checkoutIdOf } from './in-worktree';
 import { budgetOf } from './limits';
 import type { ActiveRun, RunProject } from './parts';
 import { newRun, resumedOrNewRun, resumedRun } from './plan';
-import { gatherReport } from './report/gather';
+import { Reports } from './report/reports';
+import { BranchReview } from './review/branch-review';
 import { openSessionsOf, type Run, RunStore, spentBy, usedOfLimits } from './run-store';
 import { FOLDER_IS_BUSY, mayWorkAlone, NEEDS_PERMISSION, Scheduler } from './scheduler';
 
@@ -40,6 +40,8 @@ export class LongRun implements AsyncDisposable {
   readonly sessionClosed = new Emitter<SessionRecord>();
   readonly notified = new Emitter<string>();
   readonly ended = new Emitter<Ending>();
+  readonly reports: Reports;
+  readonly review: BranchReview;
   readonly #project: RunProject;
   readonly #store: RunStore;
   readonly #repository: Repository;
@@ -50,13 +52,20 @@ export class LongRun implements AsyncDisposable {
     this.#store = new RunStore(project.projectFolder);
     this.#repository = new Repository(project);
     this.changed = this.#store.changed;
+    this.reports = new Reports(project, this.#store, () => this.view());
+    this.review = new BranchReview({
+      project,
+      store: this.#store,
+      reports: this.reports,
+      lock: () => this.#lock(),
+    });
   }
 
   get isRunning(): boolean {
     return this.#driving !== undefined;
   }
 
-  /** Undefined before the first run. */
+  /** As it is stored, and undefined before the first run. `reports.present` brings it up to date. */
   view(): RunView | undefined {
     this.#driving?.tick();
     const run = this.#driving?.active.run ?? this.#store.load();
@@ -87,17 +96,6 @@ export class LongRun implements AsyncDisposable {
       inTheWay: run.waiting?.cause,
       note: this.#store.note,
     };
-  }
-
-  report(): RunReport {
-    const view = this.view();
-    if (!view) throw new SetupError('There has been no run in this folder yet.');
-    return gatherReport(this.#project.checkouts.user, view);
-  }
-
-  async saveReport(file: string): Promise<void> {
-    const { writeReportFile } = await import('./report/report-file');
-    await writeReportFile(file, this.report(), this.#project.host.pictures);
   }
 
   mayWorkAlone(): Promise<boolean> {
@@ -136,8 +134,8 @@ export class LongRun implements AsyncDisposable {
     return { [Symbol.dispose]: () => fs.unwatchFile(this.#store.file, listener) };
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.pause('Relevo was closed.');
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([this.pause('Relevo was closed.'), this.review.stop()]);
   }
 
   #viewOfLanes({ lanes }: Run): LaneView[] {
@@ -179,9 +177,11 @@ export class LongRun implements AsyncDisposable {
     held.use(await this.#lock());
     if (!(await this.mayWorkAlone())) throw new SetupError(NEEDS_PERMISSION);
     if (await this.#repository.exists()) await this.#repository.refuseUnfinished();
-    const run = plan(this.#store.load());
+    const former = this.#store.load();
+    const run = plan(former);
     const needsFolder = run.inPlace || run.lanes.some((lane) => lane.inPlace);
     if (needsFolder && this.#project.sessions.isBusy) throw new SetupError(FOLDER_IS_BUSY);
+    if (former && former.startedAt !== run.startedAt) await this.reports.keepIfDue(former);
     this.#store.save(run);
 
     const stop = new AbortController();
@@ -209,8 +209,10 @@ export class LongRun implements AsyncDisposable {
     const scheduler = new Scheduler(active, this.#project, (record) => this.sessionClosed.emit(record));
     held.use(this.#takeOver());
     const owned = held.move();
-    const ended = scheduler.drive().then((reached) => {
+    const ended = scheduler.drive().then(async (reached) => {
       const ending = saveEnding(active, reached);
+      // The next run tries again before it takes this one's place, and then says what is wrong.
+      await this.reports.keepIfDue(run).catch(() => undefined);
       owned.dispose();
       this.#driving = undefined;
       this.changed.emit();
@@ -237,10 +239,10 @@ export class LongRun implements AsyncDisposable {
   }
 }
 
-function saveEnding(active: ActiveRun, { kind, text }: Ending): Ending {
+function saveEnding(active: ActiveRun, ending: Ending): Ending {
   const { run } = active;
   try {
-    run.ending = { kind, text: [text, uncommittedWork(run.sessions)].filter(Boolean).join(' ') };
+    run.ending = { ...ending, text: [ending.text, uncommittedWork(run.sessions)].filter(Boolean).join(' ') };
     active.save();
     return run.ending;
   } catch (error) {

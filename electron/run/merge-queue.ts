@@ -136,6 +136,7 @@ export class MergeQueue {
       ...judgement,
       ...countFeatures(entries),
       lane: lane.record.id,
+      given: Object.keys(session.tasks),
       activeMs: session.openedAtActiveMs === undefined ? undefined : run.activeMs - session.openedAtActiveMs,
       gained:
         judgement.result === 'set_aside'

@@ -29,7 +29,12 @@ export function appendEntry(
   const time = new Date(at).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
   const heading = `${ENTRY_START.trimStart()}${number}, ${time}: ${title}`;
   if (text.includes(heading)) return;
+  fs.appendFileSync(file, entryAfter(text, heading, body));
+}
+
+/** What to append to `text`, in its own line endings. */
+export function entryAfter(text: string, heading: string, body: string): string {
   const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
   const entry = `${gap}${heading}\n\n${body.trim()}\n`;
-  fs.appendFileSync(file, text.includes('\r\n') ? entry.replaceAll(/\r?\n/g, '\r\n') : entry);
+  return text.includes('\r\n') ? entry.replaceAll(/\r?\n/g, '\r\n') : entry;
 }

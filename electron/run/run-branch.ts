@@ -7,10 +7,11 @@ import { readStatus } from '../workspace/git/git-facts';
 import { safeGit } from '../workspace/git/safe-git';
 import { Branch } from '../workspace/repository/branch';
 import type { Repository } from '../workspace/repository/repository';
+import { describeFolderBehind } from './endings';
 import { Halt } from './halt';
 import type { ActiveRun } from './parts';
 
-const BRANCH_PREFIX = 'relevo/';
+export const BRANCH_PREFIX = 'relevo/';
 const LIST_FILES = [...HARNESS_PATHS, PROGRESS_FILE];
 export const LIST_UPDATE = 'Update the feature list and its checks';
 const BUSY_POLL_MS = 250;
@@ -122,11 +123,7 @@ export class RunBranch {
   /** Why the user's folder lacks what has landed, if it does. */
   async describeFolder(): Promise<string | undefined> {
     const { branch, waiting } = this.#active.run;
-    if (await this.isFollowed()) return undefined;
-    const where = `The work is on the branch ${branch}, and not in your folder`;
-    return waiting
-      ? `${where}, where changes of yours are in the way (${waiting.cause}). Commit them and merge that branch, or stash them and switch to it.`
-      : `${where}, which you have switched to another.`;
+    return (await this.isFollowed()) ? undefined : describeFolderBehind(branch, waiting?.cause);
   }
 
   get #branch(): Branch {

@@ -1,12 +1,11 @@
 import { errorMessage } from '#shared/error-message';
-import { formatCount } from '#shared/format';
 import type { Ending, SessionRecord } from '#shared/long-run';
-import { summarizeSuite } from '#shared/suite';
 import type { Checkout } from '../checkout/checkout';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
 import { obstacleToCopying } from '../workspace/repository/worktree';
-import { assign, type Assignment, INITIALIZER, nameOf } from './assignment';
+import { assign, type Assignment, INITIALIZER } from './assignment';
+import { describeStartFailure, endingOfList } from './endings';
 import { Halt } from './halt';
 import { InPlace } from './in-place';
 import { InWorktree } from './in-worktree';
@@ -26,33 +25,6 @@ export const FOLDER_IS_BUSY = 'The agent is working in this folder. Stop it befo
 export async function mayWorkAlone({ permissions }: Pick<RunProject, 'permissions'>): Promise<boolean> {
   const mayEdit = await permissions.wouldAllow('write_file', [{ kind: 'edit', path: 'init.sh' }]);
   return mayEdit && permissions.wouldAllow('run_command', [{ kind: 'command', command: 'bash init.sh' }]);
-}
-
-function endingOfList({ proof }: Checkout): Ending {
-  const { passing, total, parked } = proof.features.counts();
-  const { length: proposed } = proof.waiting().proposed;
-  const proposals =
-    proposed > 0
-      ? ` The agent proposes ${formatCount(proposed, 'more feature')}, for you to accept or decline.`
-      : '';
-  const latest = proof.suite.state?.latest;
-  const tests = latest?.failure
-    ? ` ${summarizeSuite(latest)} No session of this run is known to have caused that.`
-    : '';
-  if (total === 0) return { kind: 'blocked', text: 'The feature list is empty. Start a run with a goal.' };
-  if (passing === total)
-    return {
-      kind: 'done',
-      text: `${total === 1 ? 'The one feature is' : `All ${total} features are`} proven.${tests}${proposals}`,
-    };
-  const waiting = total - passing - parked;
-  const needy = waiting > 0 ? ` ${formatCount(waiting, 'more feature')} cannot be built before those.` : '';
-  const regressed = proof.features.entries().filter(({ caveat }) => caveat === 'parked_regression');
-  const broken = regressed.length > 0 ? ` Proven before, and still broken: ${nameOf(regressed)}.` : '';
-  return {
-    kind: 'parked',
-    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${broken}${needy}${tests}${proposals}`,
-  };
 }
 
 function endingFor(error: unknown): Ending {
@@ -106,7 +78,13 @@ export class Scheduler {
       this.#active.run.lanes = this.#active.run.lanes.filter(
         ({ stage, work }) => stage.state !== 'idle' || work,
       );
-      return { ...ending, text: [ending.text, await this.#lookAtUsersFolder()].filter(Boolean).join(' ') };
+      const { text, startFailure } = await this.#lookAtUsersFolder();
+      return {
+        ...ending,
+        text: [ending.text, text].filter(Boolean).join(' '),
+        cause: ending.text,
+        startFailure,
+      };
     } catch (error) {
       return endingFor(error);
     }
@@ -241,7 +219,7 @@ export class Scheduler {
     const assignment = this.#assign(checkout, inspection);
     if (!assignment || limit) {
       lane.show(undefined);
-      return assignment && limit ? { kind: 'limit', text: limit } : endingOfList(checkout);
+      return assignment && limit ? { kind: 'limit', text: limit } : endingOfList(checkout.proof);
     }
     const note = store.note === this.#givenNote ? '' : store.note;
     this.#givenNote = store.note;
@@ -285,17 +263,17 @@ export class Scheduler {
   }
 
   /** A lane has installed its own dependencies, so the user's folder may lack some. */
-  async #lookAtUsersFolder(): Promise<string | undefined> {
+  async #lookAtUsersFolder(): Promise<Partial<Pick<Ending, 'text' | 'startFailure'>>> {
     const { signal } = this.#active;
-    if (!this.#hasLanded || this.#inPlace) return undefined;
+    if (!this.#hasLanded || this.#inPlace) return {};
     await this.#branch.bringFolderAlong();
     const elsewhere = await this.#branch.describeFolder();
-    if (elsewhere || signal.aborted) return elsewhere;
+    if (elsewhere || signal.aborted) return { text: elsewhere };
     const cause = await this.#project.checkouts.user.proof
       .startApp(signal)
       .then(() => undefined, errorMessage);
     return cause && !signal.aborted
-      ? `The app ran in the run's checkout, but not in your folder. Install its dependencies there (\`npm install\` or the like), and run \`relevo verify\`. ${cause}`
-      : undefined;
+      ? { text: describeStartFailure(cause), startFailure: { at: Date.now(), message: cause } }
+      : {};
   }
 }

@@ -11,9 +11,11 @@ const MAX_STORED_PICTURE_BYTES = 1024 ** 3;
 /** Screenshots, frames and attached images, named by their content. */
 export class PictureStore {
   readonly #folder: string;
+  readonly #keptFolder: string;
 
   constructor(dataFolder: string) {
     this.#folder = path.join(dataFolder, 'pictures');
+    this.#keptFolder = path.join(dataFolder, 'kept-pictures');
     fs.mkdirSync(this.#folder, { recursive: true });
   }
 
@@ -26,9 +28,18 @@ export class PictureStore {
 
   /** Undefined once the picture has been pruned. */
   load(id: string): Picture | undefined {
-    const file = path.join(this.#folder, id);
-    if (!PICTURE_ID.test(id) || !fs.existsSync(file)) return undefined;
+    const file = [this.#folder, this.#keptFolder].map((folder) => path.join(folder, id)).find(fs.existsSync);
+    if (!PICTURE_ID.test(id) || !file) return undefined;
     return { bytes: fs.readFileSync(file), type: id.endsWith('.png') ? 'image/png' : 'image/jpeg' };
+  }
+
+  /** Puts these pictures out of the reach of pruning. */
+  keep(ids: string[]): void {
+    for (const id of ids) {
+      const kept = path.join(this.#keptFolder, id);
+      const picture = fs.existsSync(kept) ? undefined : this.load(id);
+      if (picture) writeFileSync(kept, picture.bytes, { fsync: false });
+    }
   }
 
   prune(): Promise<void> {

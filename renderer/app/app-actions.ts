@@ -43,6 +43,7 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   rules: () => openSettings('rules'),
   new_run: () => openRunDialog('new'),
   run_report: () => openRunDialog('report'),
+  review_branch: () => openRunDialog('branch'),
   cover_app: () => openAppDialog('cover'),
   app_commands: () => openAppDialog('commands'),
   sample: openSample,

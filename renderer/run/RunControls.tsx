@@ -1,4 +1,4 @@
-import { FileText, Pause, Play } from 'lucide-react';
+import { FileText, GitBranch, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunStatus, RunView } from '#shared/long-run';
 import { usePermissions } from '../actions/permission-state';
@@ -20,17 +20,16 @@ export const RUN_TONES: Record<RunStatus, Tone> = {
   blocked: 'warning',
   failed: 'danger',
   done: 'success',
+  reopened: 'neutral',
 };
 
 interface RunControlsProps {
   project: string;
   run: RunView;
-  /** Whether the list has anything left to work on. A finished run can then go on. */
-  hasWork?: boolean;
 }
 
 /** The way on from where the run stands, and its report. */
-export function RunControls({ project, run: { status, sessions }, hasWork }: RunControlsProps): ReactNode {
+export function RunControls({ project, run: { status, sessions } }: RunControlsProps): ReactNode {
   const isAuto = usePermissions(project)?.mode === 'auto';
   const keepsMode = useProjectInfo(project)?.isSample || isAuto;
   const { isBusy, attempt } = useAttempt();
@@ -42,13 +41,18 @@ export function RunControls({ project, run: { status, sessions }, hasWork }: Run
       </Button>
     );
   }
-  const canResume = status === 'done' || status === 'parked' ? hasWork : status !== 'elsewhere';
+  const canResume = !['done', 'parked', 'elsewhere'].includes(status);
   const resume = status === 'limit' ? () => openRunDialog('limits') : press(() => resumeRun(project));
   return (
     <>
       {sessions.length > 0 && status !== 'review' && (
         <Button size="sm" icon={FileText} onClick={() => openRunDialog('report')}>
           Report
+        </Button>
+      )}
+      {(status === 'done' || status === 'parked') && sessions.some(({ commit }) => commit) && (
+        <Button size="sm" variant="primary" icon={GitBranch} onClick={() => openRunDialog('branch')}>
+          Review
         </Button>
       )}
       {canResume && (

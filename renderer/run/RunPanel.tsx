@@ -1,4 +1,4 @@
-import { Ellipsis, FileText, Gauge, Moon, StickyNote } from 'lucide-react';
+import { Ellipsis, FileText, Gauge, GitBranch, Moon, StickyNote } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { countFeatures, type FeatureRow } from '#shared/features';
 import { formatDuration } from '#shared/format';
@@ -85,13 +85,16 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
         {status === 'running' ? <Spinner /> : <Badge tone={RUN_TONES[status]}>{RUN_STATUSES[status]}</Badge>}
         <output className="truncate">{status === 'running' && describeLoad(run)}</output>
         <Spacer />
-        <RunControls project={project} run={run} hasWork={left > 0} />
+        <RunControls project={project} run={run} />
         <Menu align="end" trigger={<IconButton size="sm" icon={Ellipsis} label="More for the run" />}>
           <MenuItem icon={StickyNote} onSelect={() => openRunDialog('note')}>
             Leave a note for the next session…
           </MenuItem>
           <MenuItem icon={FileText} onSelect={() => openRunDialog('report')}>
-            Show the report
+            Reports of this and earlier runs
+          </MenuItem>
+          <MenuItem icon={GitBranch} onSelect={() => openRunDialog('branch')}>
+            Review the branch
           </MenuItem>
           <MenuItem icon={Gauge} disabled={isDriven(run)} onSelect={() => openRunDialog('limits')}>
             Resume with other limits or lanes…

@@ -10,12 +10,13 @@ export function useRun(project: string): RunView | undefined {
   return useFollowed('run.state', project)?.run;
 }
 
-type RunDialog = 'new' | 'limits' | 'note' | 'report';
+type RunDialog = 'new' | 'limits' | 'note' | 'report' | 'branch';
 
-export const useRunDialog = create<{ open?: RunDialog }>(() => ({}));
+export const useRunDialog = create<{ open?: RunDialog; startedAt?: number }>(() => ({}));
 
-export function openRunDialog(open: RunDialog | undefined): void {
-  useRunDialog.setState({ open });
+/** `startedAt` names an earlier run. */
+export function openRunDialog(open: RunDialog | undefined, startedAt?: number): void {
+  useRunDialog.setState({ open, startedAt });
 }
 
 /** Projects whose user has just set a run going, and so wants to see its next session. */

@@ -11,7 +11,8 @@ interface DialogProps {
   onClose: () => void;
   /** Buttons, the main one last. */
   footer?: ReactNode;
-  size?: 'sm' | 'md' | 'lg';
+  /** `xl` fills the window, whatever it holds. */
+  size?: 'sm' | 'md' | 'lg' | 'xl';
   children?: ReactNode;
 }
 

@@ -56,13 +56,14 @@ export function Welcome({ ConnectModel }: { ConnectModel?: ComponentType }): Rea
   );
 }
 
-function RecentRow({ root, name, openedAt, exists }: RecentProject): ReactNode {
+function RecentRow({ root, name, openedAt, exists, unfinishedRun }: RecentProject): ReactNode {
   return (
     <li className={styles.recent}>
       <button type="button" className={styles.open} onClick={() => void invoke('app.openFolder', { root })}>
         {exists ? <Folder className="muted" /> : <FolderX className="muted" />}
         <span className={`truncate ${styles.name}`}>{name}</span>
         <span className={`truncate ${styles.path}`}>{root}</span>
+        {exists && unfinishedRun && <Badge tone="warning">{unfinishedRun}</Badge>}
         {exists ? (
           <span className={styles.small}>{formatTimeAgo(openedAt)}</span>
         ) : (

@@ -22,6 +22,8 @@ export interface RecentProject {
   name: string;
   openedAt: number;
   exists: boolean;
+  /** Where its run stands, if that is half done. Only the welcome screen is told. */
+  unfinishedRun?: string;
 }
 
 export interface AppState {

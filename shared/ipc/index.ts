@@ -13,6 +13,7 @@ import { featureCommands, type FeaturePushes } from './features';
 import { longRunCommands, type LongRunPushes } from './long-run';
 import { modelCommands, type ModelPushes } from './models';
 import { permissionCommands, type PermissionPushes } from './permissions';
+import { reviewCommands, type ReviewPushes } from './review';
 import { sessionCommands, type SessionPushes } from './session';
 import { terminalCommands, type TerminalPushes } from './terminal';
 import { visualCommands, type VisualPushes } from './visual';
@@ -33,6 +34,7 @@ export const commands = {
   ...doctorCommands,
   ...extensionCommands,
   ...longRunCommands,
+  ...reviewCommands,
 };
 
 export type Commands = typeof commands;
@@ -51,6 +53,7 @@ export type Pushes = AppPushes &
   FeaturePushes &
   VisualPushes &
   ExtensionPushes &
+  ReviewPushes &
   LongRunPushes;
 
 /** Errors travel as data, since Electron would wrap a thrown one in text of its own. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { runLimitsSchema, runRequestSchema, type RunView } from '../long-run';
-import type { RunReport } from '../report/report';
+import type { RunReport, RunSummary } from '../report/report';
 import { command, project } from './command';
 
 /** `run` is missing before the first one, and `fault` says why its record cannot be read. */
@@ -8,6 +8,9 @@ export interface RunState {
   run?: RunView;
   fault?: string;
 }
+
+/** A run is known by the time of its start. With none, the present run is meant. */
+export const run = z.number().optional();
 
 export const longRunCommands = {
   'run.state': command({ project }).returns<RunState>(),
@@ -23,9 +26,11 @@ export const longRunCommands = {
   'run.leaveNote': command({ project, text: z.string().max(20_000) }),
   /** Gives the text of the file that the user picks. */
   'run.pickSpec': command({ project }).returns<string | undefined>(),
-  'run.report': command({ project }).returns<RunReport>(),
+  /** Newest first, the present one included. */
+  'run.list': command({ project }).returns<RunSummary[]>(),
+  'run.report': command({ project, run }).returns<RunReport>(),
   /** Gives the file that the user chose. */
-  'run.saveReport': command({ project }).returns<string | undefined>(),
+  'run.saveReport': command({ project, run }).returns<string | undefined>(),
   /** Opens a new sample project, starts its run, and gives its id. */
   'run.openSample': command({}).returns<string>(),
 };

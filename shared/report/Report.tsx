@@ -28,8 +28,7 @@ export function Report({ report, pictureUrl }: ReportProps): ReactNode {
   return (
     <div className="report">
       <p>
-        <strong>{RUN_STATUSES[run.status]}.</strong> {run.reason}
-        {run.branch && ` The work is on the branch ${run.branch}.`}
+        <strong>{RUN_STATUSES[run.status]}.</strong> {run.reason} {report.whereabouts}
       </p>
       <dl>
         {Object.entries(figures).map(([name, value]) => (
@@ -130,8 +129,9 @@ function Session(session: SessionRecord): ReactNode {
     caught.length > 0 &&
       `The replay caught ${formatCount(caught.length, 'regression')}: ${caught.join('; ')}`,
     suspects.length > 0 && `Changed since it last passed: ${suspects.join('; ')}`,
-    sideBranch && `Its work is on the branch ${sideBranch}.`,
-    ...leftOut.map(({ path, reason }) => `Not committed: ${path} ${reason}.`),
+    sideBranch && `Its work was set aside on the branch ${sideBranch}.`,
+    ...leftOut.map(({ path, reason }) => `Left out of its commit: ${path} ${reason}.`),
+    session.keptIn && `What no commit could hold was put in ${session.keptIn}`,
   ];
   return (
     <li>

@@ -3,7 +3,7 @@ import { formatCost, formatDuration } from '../format';
 import { durationOf, type RunView } from '../long-run';
 
 /** Proven features and cost over the time that the sessions took. Each line fills the height by its own scale. */
-export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }): ReactNode {
+export function RunChart({ run: { sessions, passingAtStart, features } }: { run: RunView }): ReactNode {
   const points = [{ ms: 0, passing: passingAtStart, costUsd: 0, hasFailed: false }];
   for (const session of sessions) {
     const { passing, costUsd, cause } = session;
@@ -11,8 +11,11 @@ export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }
     const ms = last.ms + Math.max(1, durationOf(session));
     points.push({ ms, passing, costUsd: last.costUsd + costUsd, hasFailed: cause !== undefined });
   }
-  const [end, total] = [points.at(-1), sessions.at(-1)?.total];
-  if (!end || total === undefined) return null;
+  const [end, lastSession] = [points.at(-1), sessions.at(-1)];
+  if (!end || !lastSession) return null;
+  // The line ends at the present count, which may have changed since the last session.
+  const { passing: passingNow, total } = features ?? lastSession;
+  points.push({ ...end, passing: passingNow, hasFailed: false });
 
   const x = (ms: number): number => (100 * ms) / end.ms;
   const line = (share: (point: (typeof points)[number]) => number): string =>
@@ -31,7 +34,7 @@ export function RunChart({ run: { sessions, passingAtStart } }: { run: RunView }
       </svg>
       <figcaption>
         <span data-series="proven">
-          {end.passing} of {total} proven
+          {passingNow} of {total} proven
         </span>
         <span data-series="cost">{formatCost(end.costUsd)}</span>
         {failures.length > 0 && <span data-series="failed">{failures.length} failed</span>}

@@ -1,6 +1,6 @@
 // The morning report: what a run proved, what it left for the user, and what it cost.
 import type { FeatureCounts, FeatureStatus, Repair } from '../features';
-import type { RunView } from '../long-run';
+import type { RunStatus, RunView } from '../long-run';
 import type { SuiteState } from '../suite';
 
 export interface ReportedFeature {
@@ -19,6 +19,8 @@ export interface ReportedFeature {
 export interface RunReport {
   project: string;
   run: RunView;
+  /** Where the run's work is, unless the run's `reason` says that. */
+  whereabouts?: string;
   counts: FeatureCounts;
   /** By this run, and passing still. */
   proven: ReportedFeature[];
@@ -28,4 +30,15 @@ export interface RunReport {
   repairs: Repair[];
   proposed: string[];
   missingSecrets: string[];
+}
+
+/** A run in the list of runs. */
+export interface RunSummary {
+  /** It is known by this. */
+  startedAt: number;
+  status: RunStatus;
+  goal?: string;
+  passing: number;
+  total: number;
+  costUsd: number;
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { app, dialog, shell } from 'electron';
 import type { appCommands, AppState } from '#shared/ipc/app';
+import { describeUnfinishedRun } from '../../run/report/unfinished-run';
 import { Mutex } from '../../support/mutex';
 import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
@@ -24,9 +25,13 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
     version: app.getVersion(),
     platform: process.platform,
     settings: host.settings.current,
-    recent: host.projects
-      .recent()
-      .map((each) => ({ ...each, name: path.basename(each.root), exists: fs.existsSync(each.root) })),
+    recent: host.projects.recent().map(({ id, root, openedAt }) => ({
+      root,
+      openedAt,
+      name: path.basename(root),
+      exists: fs.existsSync(root),
+      unfinishedRun: projects.active ? undefined : describeUnfinishedRun(host.folderOf(id)),
+    })),
     active: projects.active,
     open: await projects.describe(),
     warnings: [...host.warnings],

@@ -6,6 +6,7 @@ import type { Project } from '../../project/project';
 import { readSpec } from '../../run/goal';
 import type { LongRun } from '../../run/long-run';
 import { sandboxStatus } from '../../shell/sandbox';
+import { Mutex } from '../../support/mutex';
 import { SetupError } from '../../support/setup-error';
 import { throttled } from '../../support/throttle';
 import type { Area, Desk } from '../area';
@@ -14,9 +15,9 @@ import type { OpenProjects } from '../open-projects';
 const PUSH_DELAY_MS = 100;
 const SAMPLE_MS_PER_WORD = 45;
 
-function stateOf(run: LongRun): RunState {
+async function stateOf(run: LongRun): Promise<RunState> {
   try {
-    return { run: run.view() };
+    return { run: await run.reports.present() };
   } catch (error) {
     return { fault: errorMessage(error) };
   }
@@ -55,13 +56,14 @@ export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof lon
         const [file] = (await dialog.showOpenDialog(desk.window, options)).filePaths;
         return file && readSpec(file);
       },
-      'run.report': ({ project }) => runOf(project).report(),
-      async 'run.saveReport'({ project }) {
+      'run.list': ({ project }) => runOf(project).reports.list(),
+      'run.report': ({ project, run }) => runOf(project).reports.report(run),
+      async 'run.saveReport'({ project, run }) {
         const { filePath } = await dialog.showSaveDialog(desk.window, {
           defaultPath: `${desk.project(project).name}-report.html`,
           filters: [{ name: 'Web page', extensions: ['html'] }],
         });
-        if (filePath) await runOf(project).saveReport(filePath);
+        if (filePath) await runOf(project).reports.save(filePath, run);
         return filePath || undefined;
       },
       async 'run.openSample'() {
@@ -77,9 +79,20 @@ export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof lon
 
     attach({ id: project, run }) {
       const owned = new DisposableStack();
-      const push = owned.use(
-        throttled(() => desk.push('run.state', { project, value: stateOf(run) }), PUSH_DELAY_MS),
-      );
+      // The state of a run that has ended takes git to work out, so one push waits for the last.
+      const pushes = new Mutex();
+      let isQueued = false;
+      function pushState(): void {
+        if (isQueued) return;
+        isQueued = true;
+        void pushes.run(async () => {
+          isQueued = false;
+          const value = await stateOf(run);
+          if (!owned.disposed) desk.push('run.state', { project, value });
+        });
+      }
+      const push = owned.use(throttled(pushState, PUSH_DELAY_MS));
+      owned.use(run.reports.watch(push.trigger));
       owned.use(run.watch());
       owned.use(run.changed.on(push.trigger));
       return owned;

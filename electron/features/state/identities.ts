@@ -42,6 +42,12 @@ export class Identities {
     this.#isCopy = projectFolder !== undefined;
   }
 
+  /** For a list that is not the one in the user's folder, such as a commit's. */
+  forCopy(): Identities {
+    const folder = path.dirname(this.#file);
+    return new Identities(folder, folder);
+  }
+
   /** Gives a function that finds the key of a feature by any name that it has had. */
   lookUp(): (feature: Named) => string {
     const { keys } = this.#read().stored;

@@ -24,8 +24,12 @@ function reported({ features }: Proof, entry: FeatureEntry): ReportedFeature {
   };
 }
 
-export function gatherReport({ root, proof }: { root: string; proof: Proof }, run: RunView): RunReport {
-  const entries = proof.features.entries();
+/** `entries` are those of the run's branch, which the user's folder may not be on. */
+export function gatherReport(
+  { root, proof }: { root: string; proof: Proof },
+  run: RunView,
+  entries: FeatureEntry[],
+): RunReport {
   const gained = new Set(run.sessions.flatMap((session) => session.gained));
   const { proposed, missingSecrets } = proof.waiting();
   return {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryAt } from '../files/confinement';
+import { OwnFolders } from '../files/own-folders';
 import { readChanges } from '../git/diffs';
 import { gitFoldersOf, lookUp, readHead, repositoryRootOf } from '../git/git-facts';
-import { type Git, safeGit } from '../git/safe-git';
+import { type Git, safeGit, splitNul } from '../git/safe-git';
 import type { Repository } from './repository';
 
 /** Where the user's folder waits while changes of theirs keep it from following the branch. */
@@ -74,20 +75,20 @@ export class Branch {
   ): Promise<boolean> {
     if ((await this.tip()) !== from) return false;
     const isFollowed = await this.isCheckedOut();
-    const cause = isFollowed ? await this.#updateFiles(from, to) : undefined;
+    const cause = isFollowed ? await this.updateFiles(from, to) : undefined;
     if (cause) {
       const isHome =
         home !== this.name &&
         (await lookUp(this.#git, ['rev-parse', '--verify', `refs/heads/${home}`])) === from;
       const branch = isHome && home ? home : await this.#repository.createBranch(WAITING_BRANCH, from);
       onWaiting({ branch, commit: from, isTemporary: !isHome, cause });
-      await this.#switchTo(branch);
+      await this.switchTo(branch);
     }
     try {
       await this.#git(['update-ref', '-m', 'relevo: land', `refs/heads/${this.name}`, to, from]);
       return true;
     } catch (error) {
-      if (isFollowed && !cause) await this.#updateFiles(to, from);
+      if (isFollowed && !cause) await this.updateFiles(to, from);
       if ((await this.tip()) === from) throw error;
       return false;
     }
@@ -99,34 +100,32 @@ export class Branch {
     if (!tip || !(await this.isWaitedFor(waiting))) return undefined;
     const cause = (await this.#repository.isUnfinished())
       ? waiting.cause
-      : await this.#updateFiles(waiting.commit, tip);
+      : await this.updateFiles(waiting.commit, tip);
     if (cause) return { ...waiting, cause };
-    await this.#switchTo(this.name);
+    await this.switchTo(this.name);
     if (waiting.isTemporary)
       await this.#git(['update-ref', '-d', `refs/heads/${waiting.branch}`, waiting.commit]);
     return undefined;
   }
 
-  #switchTo(branch: string): Promise<string> {
+  switchTo(branch: string): Promise<string> {
     return this.#git(['symbolic-ref', '-m', 'relevo: switch', 'HEAD', `refs/heads/${branch}`]);
   }
 
   /** All or nothing, as in a checkout. Gives what is in the way. */
-  async #updateFiles(from: string, to: string): Promise<string | undefined> {
+  async updateFiles(from: string, to: string): Promise<string | undefined> {
     const changes = await readChanges(this.#git, [from, to]);
-    const tracked = new Set((await this.#git(['ls-files', '-z'])).split('\0'));
-    // git would replace an ignored file without a word.
-    const untracked = changes.filter(
-      ({ status, path: file }) =>
-        status === 'added' &&
-        !tracked.has(file) &&
-        entryAt(path.join(this.#top, file))?.isDirectory() === false,
-    );
-    if (untracked.length > 0)
-      return untracked
-        .slice(0, MAX_NAMED_FILES)
-        .map((change) => change.path)
-        .join(', ');
+    const folders = new OwnFolders(this.#top);
+    const occupied = changes
+      .filter(({ status }) => status === 'added')
+      .map(({ path: file }) => folders.obstacleAbove(file) ?? file)
+      .filter((file) => entryAt(path.join(this.#top, file)));
+    // git would replace an ignored file or folder without a word.
+    const untracked =
+      occupied.length > 0
+        ? splitNul(await this.#git(['ls-files', '-z', '--others', '--', ...new Set(occupied)]))
+        : [];
+    if (untracked.length > 0) return untracked.slice(0, MAX_NAMED_FILES).join(', ');
     await this.#git(['update-index', '-q', '--refresh']).catch(() => undefined);
     return this.#git(['read-tree', '-m', '-u', from, to]).then(
       () => undefined,

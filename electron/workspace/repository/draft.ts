@@ -139,10 +139,10 @@ export async function draftCommit(
 export async function writeCommit(
   git: Git,
   tree: string,
-  parent: string | undefined,
+  parents: string | string[] | undefined,
   message: string,
 ): Promise<string> {
-  const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree];
+  const args = ['commit-tree', '--no-gpg-sign', ...[parents ?? []].flat().flatMap((id) => ['-p', id]), tree];
   return (await git(args, { input: asPlainText(message), env: await identityOf(git) })).trim();
 }
 

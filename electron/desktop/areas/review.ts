@@ -1,0 +1,48 @@
+import type { reviewCommands } from '#shared/ipc/review';
+import type { BranchReview } from '../../run/review/branch-review';
+import { redactValues } from '../../support/redact';
+import { SetupError } from '../../support/setup-error';
+import { readChanges, readPatch } from '../../workspace/git/diffs';
+import { safeGit } from '../../workspace/git/safe-git';
+import { Repository } from '../../workspace/repository/repository';
+import type { Area, Desk } from '../area';
+
+export function reviewArea(desk: Desk): Area<typeof reviewCommands> {
+  const reviewOf = (project: string): BranchReview => desk.project(project).run.review;
+  function trusted(project: string): BranchReview {
+    if (desk.project(project).isTrusted) return reviewOf(project);
+    throw new SetupError('This changes the folder, and may run its code. Trust the folder first.');
+  }
+  return {
+    handlers: {
+      'review.open': ({ project, run }) => reviewOf(project).open(run),
+      'review.changes'({ project: id, from, to }) {
+        const project = desk.project(id);
+        return from ? readChanges(safeGit(project.root), [from, to]) : new Repository(project).changesOf(to);
+      },
+      async 'review.patch'({ project: id, from, to, path }) {
+        const project = desk.project(id);
+        const patch = from
+          ? readPatch(safeGit(project.root), [from, to], path)
+          : new Repository(project).patchOf(to, path);
+        return { patch: await patch };
+      },
+      'review.proof': ({ project, tip, key }) => reviewOf(project).proofOf(tip, key),
+      'review.merge': ({ project, ...seen }) => trusted(project).merge(seen),
+      'review.discard': ({ project, ...seen }) => trusted(project).discard(seen),
+      'review.restore': ({ project, run }) => trusted(project).restore(run),
+      'review.drop': ({ project, item, despite, ...seen }) => trusted(project).drop(seen, item, despite),
+      'review.stop': ({ project }) => reviewOf(project).stop(),
+      async 'review.draftPullRequest'({ project: id, ...seen }) {
+        const project = desk.project(id);
+        const values = await project.checkout.workspace.secretValues();
+        return reviewOf(id).draftPullRequest(seen, (text) => redactValues(project.redact(text), values));
+      },
+      'review.openPullRequest': ({ project, title, body, ...seen }) =>
+        trusted(project).openPullRequest(seen, { title, body }),
+    },
+
+    attach: ({ id: project, run }) =>
+      run.review.showed.on((activity) => desk.push('review.activity', { project, activity })),
+  };
+}
