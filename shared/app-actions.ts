@@ -19,6 +19,7 @@ const actions = {
   doctor: { label: 'Check the Set-up…', worksWithoutProject: true },
 
   new_session: { label: 'New Session', shortcut: 'Mod+N' },
+  new_worktree_session: { label: 'New Session in a Worktree', shortcut: 'Mod+Shift+N' },
   search_sessions: { label: 'Switch or Search Sessions…', shortcut: 'Mod+K' },
   focus_message: { label: 'Write a Message', shortcut: 'Mod+L' },
   stop: { label: 'Stop', shortcut: 'Mod+.' },

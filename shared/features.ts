@@ -247,3 +247,16 @@ export interface Waiting {
   /** Check files that name no feature of the list, as after one was removed in an editor. */
   strayChecks: string[];
 }
+
+/** What bisecting found out about a regression. */
+export type Culprit =
+  | { kind: 'commit'; id: string; subject: string }
+  | { kind: 'uncommitted' }
+  | { kind: 'unknown'; reason: string };
+
+export function describeCulprit(culprit: Culprit): string {
+  if (culprit.kind === 'commit') return `Broken by commit ${culprit.id.slice(0, 7)}: ${culprit.subject}`;
+  return culprit.kind === 'uncommitted'
+    ? 'Broken by changes that are not committed: it passes on the last commit.'
+    : `The commit that broke it is not known, because ${culprit.reason}.`;
+}

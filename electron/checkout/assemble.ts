@@ -90,5 +90,5 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
   };
   const suite = new Suite({ ...replays, runner: new SuiteRunner(replays), store: new SuiteStore(folder) });
   const judges = { ...replays, suite, replayer: new Replayer(replays), prover: new Prover(replays) };
-  return { ...judges, trials: new Trials({ ...judges, folder: path.join(folder, 'trials') }) };
+  return { ...judges, trials: new Trials({ ...judges, folder: path.join(shared ?? folder, 'trials') }) };
 }

@@ -39,6 +39,10 @@ export class Checkouts implements AsyncDisposable {
     return this.#bySession.get(sessionId) ?? this.user;
   }
 
+  isUsedBy(checkout: Checkout, sessionIds: string[]): boolean {
+    return sessionIds.some((id) => this.of(id) === checkout);
+  }
+
   /** The sessions that were given this checkout, in the order in which they came. */
   sessionsIn(checkout: Checkout): string[] {
     return [...this.#bySession].flatMap(([sessionId, own]) => (own === checkout ? sessionId : []));

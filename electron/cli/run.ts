@@ -1,34 +1,62 @@
 import type { Command } from 'commander';
 import { Budget } from '../agent/limits';
 import { mentionedIn } from '../project/mentions';
+import type { Project } from '../project/project';
 import type { Session } from '../sessions/session';
-import type { Sessions } from '../sessions/sessions';
 import { SetupError } from '../support/setup-error';
 import { type AgentFlags, openForAgent, withAgentFlags } from './agent-flags';
 import type { CommandContext, CommandResult, Perform } from './context';
+import type { Output } from './output';
 import { printSessions } from './print-sessions';
 
 interface RunFlags extends AgentFlags {
   prompt: string;
   resume?: string;
   review?: boolean;
+  worktree?: boolean;
 }
 
-function sessionFor(sessions: Sessions, resume: string | undefined): Session {
-  if (resume === undefined) return sessions.create();
+async function sessionFor(
+  { sessions, worktrees }: Project,
+  { resume, worktree }: RunFlags,
+): Promise<Session> {
+  if (resume === undefined) {
+    const giveWorktree = worktree ? await worktrees.prepare() : undefined;
+    const session = sessions.create();
+    giveWorktree?.(session.id);
+    return session;
+  }
   const id = resume === 'latest' ? sessions.list()[0]?.id : resume;
   if (id === undefined)
     throw new SetupError('This folder has no session to resume. Leave out --resume to start one.');
-  return sessions.get(id);
+  const session = sessions.get(id);
+  if (worktree && !worktrees.has(id))
+    throw new SetupError('That session works in the folder itself. Leave out --worktree, or --resume.');
+  return session;
+}
+
+/** Removes the session's worktree, if it has one, and gives the branch that holds the work. */
+async function leaveBranch({ worktrees }: Project, id: string, output: Output): Promise<string | undefined> {
+  await worktrees.remove(id);
+  const view = await worktrees.view(id);
+  if (!view) return undefined;
+  for (const { path, reason } of view.leftOut) output.problem(`Not committed: ${path} ${reason}.`);
+  if (view.keptIn) output.problem(`What is in no commit is kept in ${view.keptIn}`);
+  output.line(
+    view.branch ? `The work is on the branch ${view.branch}.` : 'There was nothing to commit.',
+    'dim',
+  );
+  return view.branch;
 }
 
 async function run(folder: string, flags: RunFlags, context: CommandContext): Promise<CommandResult> {
   const { output, signal } = context;
   if (!flags.prompt.trim()) throw new SetupError('The prompt is empty.');
   const project = await openForAgent(context, folder, flags, { review: flags.review ?? false });
-  const attachments = await mentionedIn(project, flags.prompt);
+  const session = await sessionFor(project, flags);
+  const checkout = await project.worktrees.open(session.id);
+  const attachments = await mentionedIn(project, checkout, flags.prompt);
   signal.throwIfAborted();
-  const session = sessionFor(project.sessions, flags.resume);
   using _printing = printSessions(project.sessions, output);
   signal.addEventListener('abort', () => void session.stop());
 
@@ -39,7 +67,8 @@ async function run(folder: string, flags: RunFlags, context: CommandContext): Pr
   );
   const cost = `$${budget.spentUsd.toFixed(2)}`;
   output.line(`\n${cost} spent. Go on with --resume ${session.id}`, 'dim');
-  return { status, text, session: session.id, costUsd: budget.spentUsd };
+  const branch = await leaveBranch(project, session.id, output);
+  return { status, text, branch, session: session.id, costUsd: budget.spentUsd };
 }
 
 export function addRunCommand(program: Command, perform: Perform): void {
@@ -49,6 +78,7 @@ export function addRunCommand(program: Command, perform: Perform): void {
     .argument('<folder>', 'the project')
     .requiredOption('--prompt <text>', 'the task')
     .option('--review', 'have a second model judge each new check')
+    .option('--worktree', 'work in a copy of the folder, and leave the work on a branch')
     .option('--resume <id>', 'go on in an earlier session; "latest" is the last one in this folder');
   withAgentFlags(command).action((folder: string, flags: RunFlags) =>
     perform(flags, (context) => run(folder, flags, context)),

@@ -2,17 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { errorMessage } from '#shared/error-message';
-import { FEATURE_LIST_FILE } from '#shared/features';
+import { type Culprit, describeCulprit, FEATURE_LIST_FILE } from '#shared/features';
 import { describeSuite, type SuiteResult, summarizeSuite } from '#shared/suite';
 import { AppFailure } from '../app/portable/app-failure';
+import { bisect } from '../checkout/bisect';
+import type { Scratch } from '../checkout/checkouts';
 import type { Proof } from '../checkout/proof';
 import { verdictOf } from '../checks/check-runner';
 import { describeFailure, describeGroups, groupFailures } from '../checks/failure-groups';
 import { junitReport, type TestCase } from '../checks/junit';
-import type { FeatureEntry } from '../features/entries';
+import { type FeatureEntry, hasBeenProven } from '../features/entries';
 import type { Outcome } from '../features/feature-book';
+import type { Project } from '../project/project';
 import { sandboxStatus } from '../shell/sandbox';
 import { SetupError } from '../support/setup-error';
+import { Repository } from '../workspace/repository/repository';
+import { obstacleToCopying } from '../workspace/repository/worktree';
 import type { CommandContext, CommandResult, Perform } from './context';
 import type { Output } from './output';
 
@@ -24,6 +29,8 @@ interface Shard {
 interface VerifyFlags {
   junit?: string;
   shard?: Shard;
+  fresh?: boolean;
+  bisect?: boolean;
   unconfined?: boolean;
   json?: boolean;
 }
@@ -54,29 +61,40 @@ function describeUnchecked({ feature, saved, rewording }: FeatureEntry): string 
   return feature.passes ? 'Only claimed: marked as passing, with no check.' : 'No check yet.';
 }
 
-function printOutcome(output: Output, { entry, verdict }: Outcome, place: string): void {
+function printOutcome(output: Output, { entry, verdict }: Outcome, place: string, culprit?: Culprit): void {
   const { number, description } = entry;
   const { failure, flake, durationMs } = verdict;
   const replayed = failure ? 'failed' : flake ? 'flaky' : 'passed';
   const status = isChecked(entry) ? replayed : entry.feature.passes ? 'claimed' : 'unchecked';
-  output.json({ type: 'feature', number, description, status, durationMs, failure, flake });
+  const brokenBy = culprit?.kind === 'commit' ? culprit.id : undefined;
+  output.json({ type: 'feature', number, description, status, durationMs, failure, flake, brokenBy });
   output.write(`${place} `, 'dim');
   output.write(status.padEnd('unchecked'.length), failure ? 'red' : flake ? 'yellow' : 'green');
   output.write(` ${number}. ${description}`);
   output.write(isChecked(entry) ? ` ${(durationMs / 1000).toFixed(1)} s\n` : '\n', 'dim');
 }
 
-/** An outcome for every entry, and the failures in words. */
+type FindCulprits = (entries: FeatureEntry[]) => Promise<Map<string, Culprit>>;
+
+/** An outcome for every entry, and the failures in words. With `findCulprits`, regressions are printed last. */
 async function judge(
   proof: Proof,
   entries: FeatureEntry[],
   { output, signal }: CommandContext,
+  findCulprits?: FindCulprits,
 ): Promise<{ outcomes: Outcome[]; causes: string[] }> {
   const outcomes = new Map<string, Outcome>();
+  const regressions: Outcome[] = [];
   const total = String(entries.length);
+  let printed = 0;
+  const print = (outcome: Outcome, culprit?: Culprit): void =>
+    printOutcome(output, outcome, `${String(++printed).padStart(total.length)}/${total}`, culprit);
   const report = (outcome: Outcome): void => {
-    outcomes.set(outcome.entry.key, outcome);
-    printOutcome(output, outcome, `${String(outcomes.size).padStart(total.length)}/${total}`);
+    const { entry, verdict } = outcome;
+    outcomes.set(entry.key, outcome);
+    if (findCulprits && verdict.failure && isChecked(entry) && hasBeenProven(entry))
+      regressions.push(outcome);
+    else print(outcome);
   };
   const fail = (entry: FeatureEntry, message: string): void =>
     report({ entry, verdict: verdictOf({ failure: { message } }) });
@@ -105,6 +123,12 @@ async function judge(
     return { entry, failure: { message } };
   });
   causes.push(describeGroups(groupFailures(unproven)));
+  const culprits = await findCulprits?.(regressions.map(({ entry }) => entry));
+  for (const outcome of regressions) {
+    const culprit = culprits?.get(outcome.entry.key);
+    print(outcome, culprit);
+    if (culprit) causes.push(`Feature ${outcome.entry.number}: ${describeCulprit(culprit)}`);
+  }
   return { outcomes: entries.flatMap(({ key }) => outcomes.get(key) ?? []), causes };
 }
 
@@ -146,17 +170,25 @@ function writeJunit(file: string, name: string, outcomes: Outcome[], suite?: Sui
   }
 }
 
+/** The last commit alone, as a colleague or CI would get it: no uncommitted change, and no ignored file. */
+async function freshCheckout(project: Project): Promise<Scratch> {
+  const repository = new Repository(project);
+  const { commit } = (await repository.exists()) ? await repository.head() : {};
+  if (!commit) throw new SetupError('--fresh replays the last commit, and this folder has none.');
+  const obstacle = await obstacleToCopying(project.root, project.host.dataFolder);
+  if (obstacle) throw new SetupError(`--fresh cannot copy this project, because ${obstacle}.`);
+  return project.checkouts.scratch(commit, { bare: true });
+}
+
 async function verify(folder: string, flags: VerifyFlags, context: CommandContext): Promise<CommandResult> {
   const { output } = context;
   const { junit, shard = { index: 1, count: 1 } } = flags;
   const sandbox = flags.unconfined ? undefined : await sandboxStatus();
-  const {
-    checkout: { proof },
-    name,
-  } = await context.openProject(folder, {
-    mode: 'auto',
-    unconfined: !sandbox?.available,
-  });
+  const project = await context.openProject(folder, { mode: 'auto', unconfined: !sandbox?.available });
+  await using fresh = flags.fresh ? await freshCheckout(project) : undefined;
+  const { checkouts, name } = project;
+  const { checkout } = fresh ?? project;
+  const { proof } = checkout;
   const entries = entriesOfShard(proof, shard);
   if (sandbox && !sandbox.available) output.problem(`${sandbox.explanation} The app runs without one.`);
   for (const file of proof.waiting().strayChecks)
@@ -169,7 +201,15 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   // Emptied first: a path that cannot be written shows at once, and a stopped run leaves no stale report.
   if (junit) writeJunit(junit, name, []);
 
-  const { outcomes, causes } = await judge(proof, entries, context);
+  const findCulprits: FindCulprits = (regressed) =>
+    bisect(regressed, {
+      checkouts,
+      checkout,
+      signal: context.signal,
+      dataFolder: context.host.dataFolder,
+      onTry: (text) => output.line(`${text}…`, 'dim'),
+    });
+  const { outcomes, causes } = await judge(proof, entries, context, flags.bisect ? findCulprits : undefined);
   const tests = await runSuite(proof, shard, context);
   if (junit) writeJunit(junit, name, outcomes, tests);
   const features = {
@@ -203,6 +243,8 @@ export function addVerifyCommand(program: Command, perform: Perform): void {
     .argument('<folder>', 'the project')
     .option('--junit <file>', 'also write a JUnit XML report')
     .option('--shard <i/n>', 'take only every nth feature, starting with the ith', parseShard)
+    .option('--fresh', 'replay in a clean copy of the last commit, with no ignored or uncommitted file')
+    .option('--bisect', 'find the commit that broke each regression')
     .option('--unconfined', 'run the app and command checks without the sandbox')
     .option('--json', 'print JSON Lines, and nothing else, on stdout')
     .action((folder: string, flags: VerifyFlags) =>

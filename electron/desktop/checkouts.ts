@@ -22,6 +22,10 @@ export function checkoutAt(desk: Desk, place: Place): Checkout {
   return found;
 }
 
+export function requireIdle(project: Project, checkout: Checkout): void {
+  if (project.isBusyIn(checkout)) throw new SetupError('The agent is working in this folder. Stop it first.');
+}
+
 /** Calls `attach` for each checkout as it opens, and disposes of the result as it closes. */
 export function attachToCheckouts(
   project: Project,

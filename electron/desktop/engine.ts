@@ -19,6 +19,7 @@ import { reviewArea } from './areas/review';
 import { sessionArea } from './areas/session';
 import { terminalArea } from './areas/terminal';
 import { visualArea } from './areas/visual';
+import { worktreesArea } from './areas/worktrees';
 import type { OpenProjects } from './open-projects';
 
 interface Engine {
@@ -45,6 +46,7 @@ export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
     ...attached(changesArea(desk)),
     ...attached(longRunArea(desk, projects)),
     ...attached(reviewArea(desk)),
+    ...attached(worktreesArea(desk)),
     ...attached(extensionsArea(desk)),
   };
   return { Project, handlers };

@@ -43,7 +43,7 @@ export function installMenu(desk: Desk): void {
     menu(
       '&Agent',
       actions('focus_message', 'stop'),
-      actions('new_session', 'search_sessions', 'compact', 'export_session'),
+      actions('new_session', 'new_worktree_session', 'search_sessions', 'compact', 'export_session'),
       actions('new_run', 'run_report', 'review_branch'),
       actions('cover_app', 'app_commands'),
       actions('rules', 'extensions'),

@@ -45,6 +45,7 @@ export async function detailOf(
     latest: caveat === 'unreplayed' ? undefined : latest,
     objection,
     report,
+    brokenBy: record.brokenBy && { kind: 'commit', ...record.brokenBy },
     parked: record.parked,
     answers: record.answers ?? [],
     attempts: record.attempts,

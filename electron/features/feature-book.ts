@@ -140,6 +140,7 @@ export class FeatureBook {
         Object.assign(recordIn(state, key), {
           latest: undefined,
           lastPassed: undefined,
+          brokenBy: undefined,
           provenTree: undefined,
         });
         this.#parts.evidence.add(key, { proof: undefined, latest: undefined });
@@ -149,6 +150,10 @@ export class FeatureBook {
       );
       return withPasses(files, new Map(passes));
     });
+  }
+
+  async blame(key: string, { id, subject }: { id: string; subject: string }): Promise<void> {
+    await this.#change(key, (record) => (record.brokenBy = { id, subject }));
   }
 
   async park(key: string, reason: string): Promise<void> {
@@ -220,7 +225,8 @@ export function noteOutcome(
     tree,
     environment,
   };
-  if (passed) record.lastPassed = { at: verdict.at, commit: verdict.commit };
+  if (passed)
+    Object.assign(record, { lastPassed: { at: verdict.at, commit: verdict.commit }, brokenBy: undefined });
   else if (entry.feature.passes) record.lastPassed ??= {};
 }
 

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import type { Attachment } from '#shared/events';
+import type { Checkout } from '../checkout/checkout';
 import type { Project } from './project';
 
 /** A larger file is left for the agent to read in parts. */
 const MAX_ATTACHED_BYTES = 30_000;
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)))/g;
 
-function attachmentFor({ checkout: { workspace }, permissions }: Project, mentioned: string): Attachment[] {
+function attachmentFor({ permissions }: Project, { workspace }: Checkout, mentioned: string): Attachment[] {
   try {
     const { absolute, relative, secret } = workspace.resolve(mentioned, 'read');
     const stats = fs.statSync(absolute);
@@ -22,8 +23,8 @@ function attachmentFor({ checkout: { workspace }, permissions }: Project, mentio
 }
 
 /** The skill that a message begins with as `/name`, and the small text files that it names as `@path` or `@"a path"`. */
-export async function mentionedIn(project: Project, text: string): Promise<Attachment[]> {
+export async function mentionedIn(project: Project, checkout: Checkout, text: string): Promise<Attachment[]> {
   const paths = new Set(text.matchAll(MENTION).map(([, quoted, bare]) => quoted ?? bare ?? ''));
-  const files = [...paths].flatMap((path) => attachmentFor(project, path));
+  const files = [...paths].flatMap((path) => attachmentFor(project, checkout, path));
   return [...(await project.extensions.skills.calledBy(text)), ...files];
 }

@@ -4,11 +4,13 @@ import type { Mode } from '#shared/permissions';
 import { modelsInUse, type Settings } from '#shared/settings';
 import type { Checkout } from '../checkout/checkout';
 import { Checkouts } from '../checkout/checkouts';
+import { SessionWorktrees } from '../checkout/session-worktrees';
 import { SavedOutputs } from '../context/saved-outputs';
 import { Extensions } from '../extensions/extensions';
 import { SessionStore } from '../memory/session-store';
 import type { ModelService } from '../model/model';
 import { Permissions } from '../permissions/permissions';
+import { shortened } from '../run/assignment';
 import { LongRun } from '../run/long-run';
 import type { CheckoutServices, SessionServices } from '../sessions/services';
 import { Sessions } from '../sessions/sessions';
@@ -21,6 +23,7 @@ import type { Location } from './locate';
 import { agentTools, readingTools } from './toolbox';
 
 const PRUNE_EVERY_MS = 3600_000;
+const SUBJECT_CHARACTERS = 72;
 
 export interface ProjectOptions {
   /** With no window nobody can be asked, and naming the folder in a command is trusting it. */
@@ -44,6 +47,7 @@ export class Project implements AsyncDisposable {
   readonly host: Host;
   readonly store: SessionStore;
   readonly checkouts: Checkouts;
+  readonly worktrees: SessionWorktrees;
   readonly permissions: Permissions;
   readonly sessions: Sessions;
   readonly extensions: Extensions;
@@ -100,7 +104,18 @@ export class Project implements AsyncDisposable {
         root,
       ),
     );
+    this.worktrees = this.#owned.use(
+      new SessionWorktrees({
+        projectFolder,
+        dataFolder,
+        checkouts: this.checkouts,
+        describe: (sessionId) => this.#describeWork(sessionId),
+      }),
+    );
     this.sessions = new Sessions(this.#sessionServices());
+    this.sessions.events.on(({ session, event }) => {
+      if (event.type === 'turn_ended') void this.worktrees.save(session);
+    });
     // Last in, so that the sessions stop before anything that they use goes.
     this.#owned.use(this.sessions);
     this.run = this.#owned.use(new LongRun(this));
@@ -135,7 +150,7 @@ export class Project implements AsyncDisposable {
 
   /** Whether a turn or a run is at work on that checkout's files. */
   isBusyIn(checkout: Checkout): boolean {
-    if (this.sessions.running.some((id) => this.checkouts.of(id) === checkout)) return true;
+    if (this.checkouts.isUsedBy(checkout, this.sessions.running)) return true;
     const lanes = this.run.isRunning ? this.run.view()?.lanes : undefined;
     return lanes?.some((lane) => lane.checkout === checkout.id) ?? false;
   }
@@ -183,6 +198,20 @@ export class Project implements AsyncDisposable {
     return this.#owned.disposeAsync();
   }
 
+  /** A commit is named for the user's last message. */
+  #describeWork(sessionId: string): { title: string; message: string } {
+    const title = this.store.find(sessionId)?.title ?? '';
+    const asked = this.store.events(sessionId).findLast((event) => event.type === 'user_message')?.text;
+    return { title, message: shortened(asked || title, SUBJECT_CHARACTERS) };
+  }
+
+  /** A session whose worktree is closed must never fall back on the user's folder. */
+  #checkoutForTurn(sessionId: string): Checkout {
+    const checkout = this.checkouts.of(sessionId);
+    if (checkout !== this.checkout || !this.worktrees.has(sessionId)) return checkout;
+    throw new SetupError('This session’s worktree is not open. Send it a message, which opens it.');
+  }
+
   #servicesIn(checkout: Checkout): CheckoutServices {
     const { workspace, checkpoints, proof } = checkout;
     return {
@@ -203,7 +232,7 @@ export class Project implements AsyncDisposable {
     const { proof } = this.checkout;
     return {
       ...this.#servicesIn(this.checkout),
-      inCheckoutOf: (sessionId) => this.#servicesIn(this.checkouts.of(sessionId)),
+      inCheckoutOf: (sessionId) => this.#servicesIn(this.#checkoutForTurn(sessionId)),
       store,
       permissions,
       locksFolder: path.join(this.projectFolder, 'locks'),

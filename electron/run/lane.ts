@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { describeCulprit } from '#shared/features';
 import type { LaneView, RunActivity } from '#shared/long-run';
+import { bisect } from '../checkout/bisect';
 import { WORK_OF_RUN } from '../checks/suite/suite';
+import type { FeatureEntry } from '../features/entries';
 import { entryAt } from '../workspace/files/confinement';
 import { CONFLICT_MARKER } from '../workspace/repository/merge-files';
 import type { Assignment } from './assignment';
@@ -13,6 +16,8 @@ import { codingOpening, initializerOpening, resumption, suspectsOf } from './ope
 import type { ActiveRun, RunProject } from './parts';
 import { type LaneRecord, nextSessionNumber, type OpenSession, type Stage, type TurnEnd } from './run-store';
 import { judge, type Standing, standingOf, statusesAt, takeReminder } from './standing';
+
+const MAX_BISECTED = 3;
 
 /** One session at a time, in one folder: it is built, then checked, and then waits to land. */
 export class Lane {
@@ -60,8 +65,7 @@ export class Lane {
     const { checkout, repository } = this.folder;
     const { features, suite } = checkout.proof;
     const entries = features.entries();
-    const suspects =
-      kind === 'mending' ? await suspectsOf(tasks.length > 0 ? tasks : entries, run, repository) : [];
+    const suspects = inspection && kind === 'mending' ? await this.#findSuspects(tasks, inspection) : [];
     await this.folder.takeBranch();
     if (inspection || run.sessions.length === 0) suite.forget(WORK_OF_RUN);
     if (!inspection && run.goal) await saveGoal(checkout, run.goal);
@@ -147,6 +151,33 @@ export class Lane {
   release(session: OpenSession): void {
     this.#project.checkouts.assign(session.id, undefined);
     this.show(undefined);
+  }
+
+  /** The commits that broke the checks or, where bisecting cannot tell, all that has changed since they passed. */
+  async #findSuspects(tasks: FeatureEntry[], { failures }: Inspection): Promise<string[]> {
+    const { run, signal } = this.#active;
+    const { checkout, repository } = this.folder;
+    const { checkouts, host } = this.#project;
+    const { proof } = checkout;
+    // Checks that fail at the same step most likely share their cause.
+    const leaders = failures.flatMap(
+      ({ features }) => tasks.find(({ key }) => key === features[0]?.key) ?? [],
+    );
+    const sought = this.record.inPlace ? [] : leaders.slice(0, MAX_BISECTED);
+    const due = sought.filter(({ record }) => !record.brokenBy);
+    if (due.length > 0) {
+      const onTry = (text: string): void => this.show({ text });
+      await bisect(due, { checkouts, checkout, signal, onTry, dataFolder: host.dataFolder });
+      await proof.features.publish();
+      await proof.startApp(signal);
+    }
+    const found = sought.flatMap(({ key }) => proof.features.byKey(key).record.brokenBy ?? []);
+    const named = new Set(found.map((commit) => describeCulprit({ kind: 'commit', ...commit })));
+    if (found.length > 0 && found.length === leaders.length) return [...named];
+    return [
+      ...named,
+      ...(await suspectsOf(tasks.length > 0 ? tasks : proof.features.entries(), run, repository)),
+    ];
   }
 
   #attach(session: OpenSession): void {

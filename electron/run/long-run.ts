@@ -17,7 +17,7 @@ import { Repository } from '../workspace/repository/repository';
 import { Halt } from './halt';
 import { checkoutIdOf } from './in-worktree';
 import { budgetOf } from './limits';
-import type { ActiveRun, RunProject } from './parts';
+import { type ActiveRun, isFolderBusy, type RunProject } from './parts';
 import { newRun, resumedOrNewRun, resumedRun } from './plan';
 import { Reports } from './report/reports';
 import { BranchReview } from './review/branch-review';
@@ -180,7 +180,7 @@ export class LongRun implements AsyncDisposable {
     const former = this.#store.load();
     const run = plan(former);
     const needsFolder = run.inPlace || run.lanes.some((lane) => lane.inPlace);
-    if (needsFolder && this.#project.sessions.isBusy) throw new SetupError(FOLDER_IS_BUSY);
+    if (needsFolder && isFolderBusy(this.#project)) throw new SetupError(FOLDER_IS_BUSY);
     if (former && former.startedAt !== run.startedAt) await this.reports.keepIfDue(former);
     this.#store.save(run);
 

@@ -19,6 +19,11 @@ export interface RunProject {
   readonly checkouts: Checkouts;
 }
 
+/** Whether a session is in a turn in the user's own folder. */
+export function isFolderBusy({ checkouts, sessions }: RunProject): boolean {
+  return checkouts.isUsedBy(checkouts.user, sessions.running);
+}
+
 /** A run while this process drives it, from a start or a resume to the next ending. */
 export interface ActiveRun {
   /** It is changed in place, and then saved. */

@@ -13,7 +13,7 @@ import type { Inspection } from './inspection';
 import { Lane } from './lane';
 import { sessionLimit } from './limits';
 import { MergeQueue } from './merge-queue';
-import type { ActiveRun, RunProject } from './parts';
+import { type ActiveRun, isFolderBusy, type RunProject } from './parts';
 import { RunBranch } from './run-branch';
 import { type LaneRecord, openSessionsOf } from './run-store';
 
@@ -134,7 +134,7 @@ export class Scheduler {
   }
 
   #workInPlace(cause: string | undefined): void {
-    if (this.#project.sessions.isBusy) throw new Halt('blocked', FOLDER_IS_BUSY);
+    if (isFolderBusy(this.#project)) throw new Halt('blocked', FOLDER_IS_BUSY);
     this.#inPlace = true;
     this.#capacity = 1;
     if (cause) this.#active.notify(`The run works in your folder, one session at a time, because ${cause}.`);

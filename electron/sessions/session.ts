@@ -144,8 +144,8 @@ export class Session {
   }
 
   #start(limits: TurnLimits, work: (turn: RunningTurn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
-    const lock = this.hold();
     const services = { ...this.#services, ...this.#services.inCheckoutOf?.(this.id) };
+    const lock = this.hold();
     const turn = new RunningTurn(this.log, services, limits, this.#child);
     const { promise: outcome, resolve } = Promise.withResolvers<TurnOutcome>();
     this.#current = { turn, outcome };

@@ -18,7 +18,7 @@ import { ShellProcess } from './shell-process';
 import { UserTerminal } from './user-terminal';
 
 export const CLOSE_LIMIT_MS = 2000;
-const MAX_LIVE_PROCESSES = 64;
+export const MAX_LIVE_PROCESSES = 64;
 /** A command travels in one variable, whose size the system bounds. */
 const MAX_COMMAND_BYTES = process.platform === 'win32' ? 30_000 : 100_000;
 const MAX_ENDED_PROCESSES_KEPT = 30;

@@ -34,7 +34,8 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   settings: () => openSettings(),
   doctor: () => useDoctor.setState({ isOpen: true }),
 
-  new_session: startNewSession,
+  new_session: (project) => startNewSession(project),
+  new_worktree_session: (project) => startNewSession(project, 'worktree'),
   search_sessions: () => openSessionDialog('search'),
   focus_message: focusMessageBox,
   stop: (project) => activeSession(project) && stopTurn(startedSession(project)),

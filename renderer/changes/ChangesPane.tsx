@@ -1,6 +1,7 @@
 import { FileDiff, GitBranch, GitCommitHorizontal, RefreshCw } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ChangeList, Range } from '#shared/ipc/changes';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import { invoke } from '../state/bridge';
 import { useShownCheckout } from '../state/checkouts';
 import { useActiveView } from '../state/session-views';
@@ -67,7 +68,8 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
         {scope !== 'turn' && list && <Totals files={list.files} />}
         <Spacer />
         <IconButton icon={RefreshCw} label="Refresh" size="sm" onClick={refresh} />
-        {!isReadOnly && (
+        {/* Relevo commits a worktree's work, and leaves out the user's changes that were copied in. */}
+        {!isReadOnly && checkout === USER_CHECKOUT && (
           <Button
             size="sm"
             icon={GitCommitHorizontal}

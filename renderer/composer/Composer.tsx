@@ -1,8 +1,8 @@
-import { ArrowUp, ImagePlus, Paperclip, Square, X } from 'lucide-react';
+import { ArrowUp, GitFork, ImagePlus, Paperclip, Square, X } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import type { Attachment } from '#shared/events';
 import { pictureUrl } from '#shared/pictures';
-import { stopTurn } from '../sessions/session-actions';
+import { startNewSession, stopTurn, useNewSession } from '../sessions/session-actions';
 import { EffortSelect, ModelSelect } from '../settings/ModelSelect';
 import { useProjectInfo } from '../state/app';
 import { focusMessageBox, updateDraft, useDraft } from '../state/drafts';
@@ -25,6 +25,7 @@ export function Composer({ project, session }: { project: string; session: strin
       <MessageBox project={project} draft={draft} onStop={stop} />
       <div className={styles.controls}>
         <ImageButton project={project} />
+        {!session && !isSample && <WorktreeButton project={project} />}
         {isSample ? (
           <Badge>Recorded replies</Badge>
         ) : (
@@ -59,6 +60,20 @@ export function Composer({ project, session }: { project: string; session: strin
         )}
       </div>
     </div>
+  );
+}
+
+function WorktreeButton({ project }: { project: string }): ReactNode {
+  const place = useNewSession((projects) => projects[project]);
+  return (
+    <IconButton
+      icon={GitFork}
+      label="Work in a worktree"
+      size="sm"
+      pressed={place !== undefined}
+      disabled={place === 'copying'}
+      onClick={() => startNewSession(project, place ? undefined : 'worktree')}
+    />
   );
 }
 

@@ -1,5 +1,6 @@
 import { File } from 'lucide-react';
 import { useQuery } from '../state/bridge';
+import { activeCheckout } from '../state/checkouts';
 import type { Option } from '../ui';
 import { SLASH_COMMANDS } from './slash-commands';
 import styles from './Composer.module.css';
@@ -23,7 +24,10 @@ export function useCompletions({
   runCommand,
 }: CompletionSource): Option[] {
   const query = /(?:^|\s)@([^\s"]*)$/.exec(textBeforeCaret)?.[1];
-  const files = useQuery('session.findFiles', query === undefined ? undefined : { project, query });
+  const files = useQuery(
+    'session.findFiles',
+    query === undefined ? undefined : { project, checkout: activeCheckout(project), query },
+  );
   const extensions = useQuery('extensions.state', textBeforeCaret.startsWith('/') ? { project } : undefined);
   if (query !== undefined) {
     return (files.data ?? []).slice(0, MAX_FILES).map((path) => ({

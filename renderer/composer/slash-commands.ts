@@ -22,7 +22,7 @@ function rename(project: string, title: string): Promise<void> | void {
 }
 
 export const SLASH_COMMANDS: SlashCommand[] = [
-  { name: 'new', description: 'Start a new session', run: startNewSession },
+  { name: 'new', description: 'Start a new session', run: (project) => startNewSession(project) },
   { name: 'sessions', description: 'Switch or search sessions', run: () => openSessionDialog('search') },
   {
     name: 'compact',

@@ -1,4 +1,4 @@
-import { returnToDraft } from '../sessions/session-actions';
+import { returnToDraft, useNewSession } from '../sessions/session-actions';
 import { invoke } from '../state/bridge';
 import { EMPTY_DRAFT, updateDraft, type Draft } from '../state/drafts';
 import { activeSession, showSession } from '../state/sessions';
@@ -9,8 +9,10 @@ import { parseSlashCommand } from './slash-commands';
 const creating = new Map<string, Promise<string>>();
 
 async function createSession(project: string): Promise<string> {
+  const place = useNewSession.getState()[project];
   try {
-    const { id } = await invoke('session.create', { project });
+    if (place) useNewSession.setState({ [project]: 'copying' });
+    const { id } = await invoke('session.create', { project, inWorktree: place !== undefined });
     // Whatever was typed meanwhile moves with the user.
     updateDraft(project, (typed) => {
       updateDraft(project, () => typed, id);
@@ -20,6 +22,7 @@ async function createSession(project: string): Promise<string> {
     return id;
   } finally {
     creating.delete(project);
+    useNewSession.setState({ [project]: place });
   }
 }
 

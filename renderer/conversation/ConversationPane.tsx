@@ -9,6 +9,7 @@ import { openRunDialog } from '../run/run-state';
 import { RunNotice } from '../run/RunNotice';
 import { startNewSession, type SessionRef } from '../sessions/session-actions';
 import { SessionBar } from '../sessions/SessionBar';
+import { WorktreeNotice } from '../sessions/WorktreeNotice';
 import { focusMessageBox, updateDraft } from '../state/drafts';
 import { useSessionLoad, useSessionView } from '../state/session-views';
 import { loadSessions, useActiveSession, useSessionList } from '../state/sessions';
@@ -43,6 +44,7 @@ export function ConversationPane({ project }: { project: string }): ReactNode {
           <CommandsOffer project={project} />
           <ExtensionNotices project={project} />
           <RunNotice project={project} session={session} />
+          <WorktreeNotice project={project} session={session} />
           {session && <SessionNotices key={session} project={project} session={session} />}
           {session && <PlanOffer project={project} session={session} />}
           <QuestionCard project={project} />

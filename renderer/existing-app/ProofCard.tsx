@@ -1,11 +1,14 @@
 import { BadgeCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ShownProof } from '#shared/existing-app';
+import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import type { Frame } from '#shared/steps';
 import { showFeature } from '../features/open-feature';
 import { useFeatureVersion } from '../features/use-features';
 import { useAttempt } from '../state/attempt';
 import { invoke, useQuery } from '../state/bridge';
+import { useShownCheckout } from '../state/checkouts';
+import { useActiveSession } from '../state/sessions';
 import { Button, Filmstrip, Notice, VisibleText } from '../ui';
 import styles from './ExistingApp.module.css';
 
@@ -17,7 +20,12 @@ interface ProofCardProps {
 
 /** A check that Relevo replayed in a conversation, which the user can make a feature of. */
 export function ProofCard({ project, proof: { id, description }, frames = [] }: ProofCardProps): ReactNode {
-  const { data: key } = useQuery('proof.keptAs', { project, description }, useFeatureVersion(project));
+  const [checkout, session] = [useShownCheckout(project).id, useActiveSession(project)];
+  const { data: key, reload } = useQuery(
+    'proof.keptAs',
+    { project, checkout, description },
+    useFeatureVersion(project),
+  );
   const { error, isBusy, attempt } = useAttempt();
   return (
     <article className={styles.proof} aria-label={`Proof: ${description}`}>
@@ -31,15 +39,17 @@ export function ProofCard({ project, proof: { id, description }, frames = [] }: 
       <footer>
         <p>{key ? 'It is in the feature list.' : 'Replayed by Relevo. Not saved in the project.'}</p>
         {key ? (
-          <Button size="sm" onClick={() => showFeature(project, key)}>
-            Show the feature
-          </Button>
+          checkout === USER_CHECKOUT && (
+            <Button size="sm" onClick={() => showFeature(project, key)}>
+              Show the feature
+            </Button>
+          )
         ) : (
           <Button
             size="sm"
             variant="primary"
             busy={isBusy}
-            onClick={() => attempt(() => invoke('proof.keep', { project, id }))}
+            onClick={() => attempt(() => invoke('proof.keep', { project, session, id }).then(reload))}
           >
             Keep as a feature
           </Button>

@@ -19,6 +19,7 @@ import {
   type Tone,
   VisibleText,
 } from '../ui';
+import { CulpritNotice } from './CulpritNotice';
 import { ParkedQuestion } from './ParkedQuestion';
 import styles from './Features.module.css';
 
@@ -104,7 +105,8 @@ function Labels({ detail }: { detail: FeatureDetail }): ReactNode {
   const { feature, latest, proof, author, checkPath, costUsd, attempts } = detail;
   const facts = [
     feature.category,
-    latest?.commit && `on top of ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
+    // Beside a failure it would read as the cause.
+    latest?.commit && !latest.failure && `on top of ${latest.commit.slice(0, SHORT_COMMIT_LENGTH)}`,
     costUsd > 0 && formatCost(costUsd),
     attempts > 0 && formatCount(attempts, 'failed attempt'),
   ];
@@ -142,6 +144,9 @@ function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNod
         </Notice>
       )}
       {latest?.failure && <FailureNotice tone="danger" lead="Failed" failure={latest.failure} />}
+      {(status === 'regressed' || detail.caveat === 'parked_regression') && (
+        <CulpritNotice key={key} project={project} featureKey={key} brokenBy={detail.brokenBy} />
+      )}
       {latest?.flake && <FailureNotice tone="warning" lead="The first try failed" failure={latest.flake} />}
       {objection && (
         <Notice tone="warning" title="The check passed, but was not accepted">

@@ -27,7 +27,11 @@ export function openSessionDialog(open: 'search' | 'rename' | 'delete' | undefin
 /** The event that a search has led to, until the conversation has scrolled there. */
 export const useFoundEvent = create<{ found?: { session: string; seq: number } }>(() => ({}));
 
-export function startNewSession(project: string): void {
+/** By project: whether the session that the next message creates gets a worktree, and whether that is being made. */
+export const useNewSession = create<Record<string, 'worktree' | 'copying' | undefined>>(() => ({}));
+
+export function startNewSession(project: string, place?: 'worktree'): void {
+  useNewSession.setState({ [project]: place });
   showSession(project, undefined);
   focusMessageBox();
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AppCommands } from '../existing-app';
+import { checkout } from './checkouts';
 import { command, project } from './command';
 
 const line = z.string().trim().max(10_000);
@@ -15,8 +16,9 @@ export const existingAppCommands = {
   'suite.stop': command({ project }),
 
   /** The key of the feature that a conversation's proof has become, if it has. */
-  'proof.keptAs': command({ project, description: z.string() }).returns<string | undefined>(),
-  'proof.keep': command({ project, id }).returns<string>(),
+  'proof.keptAs': command({ project, checkout, description: z.string() }).returns<string | undefined>(),
+  /** It is kept in the checkout of that session, where the code is. */
+  'proof.keep': command({ project, session: z.string().optional(), id }).returns<string>(),
 
   /** Gives the session, unless it was stopped while the app started. */
   'cover.start': command({

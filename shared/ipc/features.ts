@@ -2,6 +2,7 @@ import { z } from 'zod';
 import {
   type Caveat,
   type CheckBody,
+  type Culprit,
   type Feature,
   type FeatureCounts,
   type FeatureRow,
@@ -47,6 +48,7 @@ export interface FeatureDetail {
   latest?: Verdict;
   objection?: string;
   report?: FaultReport;
+  brokenBy?: Culprit;
   parked?: string;
   /** What the user has answered, each time that it was parked. */
   answers: { question: string; answer: string }[];
@@ -87,6 +89,9 @@ export const featureCommands = {
   'features.replay': command({ project, key: key.optional() }).returns<
     { passed: number; failed: number } | undefined
   >(),
+  /** Finds the commit that broke a feature. Undefined once stopped. */
+  'features.bisect': command({ project, key }).returns<Culprit | undefined>(),
+  /** Stops a search for a commit too. */
   'features.stopReplay': command({ project }),
   /** Agrees that the check still covers the feature as it is worded now. */
   'features.acceptWording': command({ project, key }),
@@ -105,6 +110,7 @@ export const featureCommands = {
 
 export interface FeaturePushes {
   'features.changed': { project: string };
+  'features.bisecting': { project: string; text: string };
   /** Checks are about to change the data of an app that Relevo did not create. */
   'features.warned': { project: string; text: string };
 }

@@ -17,6 +17,7 @@ import { reviewCommands, type ReviewPushes } from './review';
 import { sessionCommands, type SessionPushes } from './session';
 import { terminalCommands, type TerminalPushes } from './terminal';
 import { visualCommands, type VisualPushes } from './visual';
+import { worktreeCommands, type WorktreePushes } from './worktrees';
 
 export const commands = {
   ...appCommands,
@@ -35,6 +36,7 @@ export const commands = {
   ...extensionCommands,
   ...longRunCommands,
   ...reviewCommands,
+  ...worktreeCommands,
 };
 
 export type Commands = typeof commands;
@@ -54,6 +56,7 @@ export type Pushes = AppPushes &
   VisualPushes &
   ExtensionPushes &
   ReviewPushes &
+  WorktreePushes &
   LongRunPushes;
 
 /** Errors travel as data, since Electron would wrap a thrown one in text of its own. */

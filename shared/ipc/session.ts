@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Activity, LiveEvent, LoggedEvent, SessionSummary, UserMessage } from '../events';
+import { checkout } from './checkouts';
 import { command, project } from './command';
 
 const session = z.string();
@@ -29,7 +30,7 @@ export interface ContextReport {
 export const sessionCommands = {
   /** Newest first, without the sessions of subagents and reviewers. */
   'session.list': command({ project }).returns<SessionSummary[]>(),
-  'session.create': command({ project }).returns<SessionSummary>(),
+  'session.create': command({ project, inWorktree: z.boolean().optional() }).returns<SessionSummary>(),
   'session.load': command({ project, session }).returns<SessionSnapshot>(),
   'session.rename': command({ project, session, title: z.string().trim().min(1).max(200) }),
   'session.delete': command({ project, session }),
@@ -77,7 +78,7 @@ export const sessionCommands = {
   /** A new session that holds the conversation before the user's message `seq`. */
   'session.fork': command({ project, session, seq: z.int() }).returns<SessionSummary>(),
   /** Project files for `@` completion, best match first. */
-  'session.findFiles': command({ project, query: z.string() }).returns<string[]>(),
+  'session.findFiles': command({ project, checkout, query: z.string() }).returns<string[]>(),
 };
 
 export interface SessionPushes {

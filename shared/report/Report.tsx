@@ -128,7 +128,7 @@ function Session(session: SessionRecord): ReactNode {
     cause,
     caught.length > 0 &&
       `The replay caught ${formatCount(caught.length, 'regression')}: ${caught.join('; ')}`,
-    suspects.length > 0 && `Changed since it last passed: ${suspects.join('; ')}`,
+    suspects.length > 0 && `Since it last passed: ${suspects.join('; ')}`,
     sideBranch && `Its work was set aside on the branch ${sideBranch}.`,
     ...leftOut.map(({ path, reason }) => `Left out of its commit: ${path} ${reason}.`),
     session.keptIn && `What no commit could hold was put in ${session.keptIn}`,

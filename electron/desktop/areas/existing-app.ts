@@ -3,6 +3,7 @@ import type { existingAppCommands } from '#shared/ipc/existing-app';
 import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
+import { checkoutAt } from '../checkouts';
 
 /** The Features pane names a file that cannot be read, so other places need not. */
 function unlessUnreadable<Value>(read: () => Value): Value | undefined {
@@ -44,14 +45,18 @@ export function existingAppArea(desk: Desk): Area<typeof existingAppCommands> {
       'setup.answer': ({ project, ...commands }) => trusted(project).offer.answer(commands),
       'suite.run': ({ project }) => runSuite(project),
       'suite.stop': ({ project }) => suiteRuns.get(project)?.abort(),
-      'proof.keptAs': ({ project, description }) =>
-        unlessUnreadable(() => proofOf(project).features.entries())?.find(
+      'proof.keptAs': ({ description, ...place }) =>
+        unlessUnreadable(() => checkoutAt(desk, place).proof.features.entries())?.find(
           (entry) => keyOf({ description: entry.description }) === keyOf({ description }),
         )?.key,
-      'proof.keep'({ project, id }) {
-        const { trials } = trusted(project);
+      async 'proof.keep'({ project, session = '', id }) {
+        const { worktrees } = desk.project(project);
+        const trial = trusted(project).trials.held(id);
+        const { proof } = await worktrees.open(session);
         // Closing the project stops the replay that changed code calls for.
-        return trials.keep(trials.held(id), new AbortController().signal);
+        const key = await proof.trials.keep(trial, new AbortController().signal);
+        await worktrees.save(session);
+        return key;
       },
       'cover.start'({ project, ...request }) {
         const opened = desk.project(project);

@@ -1,5 +1,6 @@
-import { countFeatures } from '#shared/features';
+import { countFeatures, type Culprit } from '#shared/features';
 import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
+import { bisect } from '../../checkout/bisect';
 import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
 import { throttled } from '../../support/throttle';
@@ -39,40 +40,61 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
   const replays = new Map<string, UserReplay>();
   const proofOf = (project: string): Proof => desk.project(project).checkout.proof;
 
-  async function replay(
+  /** One at a time in a project. Undefined once the user has stopped it. */
+  async function whileReplaying<Value>(
     project: string,
-    key?: string,
-  ): Promise<{ passed: number; failed: number } | undefined> {
+    work: (running: UserReplay) => Promise<Value>,
+  ): Promise<Value | undefined> {
     const [proof, { isTrusted }] = [proofOf(project), desk.project(project)];
     if (!isTrusted) throw new Error('A replay runs this folder’s own code. Trust the folder first.');
     if (replays.has(project)) throw new Error('A replay is already running.');
-    const entries = proof.features
-      .entries()
-      .filter((entry) => entry.saved && (key ?? entry.key) === entry.key);
     const running: UserReplay = { stop: new AbortController(), progress: undefined };
-    const { signal } = running.stop;
     replays.set(project, running);
     try {
-      // The pane has asked first.
-      await proof.noteWarned();
-      const { outcomes } = await proof.replayAll({
-        signal,
-        entries,
-        watch: key !== undefined,
-        onProgress({ done, total }) {
-          running.progress = { done, total };
-          proof.changed.emit();
-        },
-      });
-      const failed = outcomes.filter(({ verdict }) => verdict.failure).length;
-      return { passed: outcomes.length - failed, failed };
+      return await work(running);
     } catch (error) {
-      if (signal.aborted) return undefined;
+      if (running.stop.signal.aborted) return undefined;
       throw error;
     } finally {
       replays.delete(project);
       proof.changed.emit();
     }
+  }
+
+  async function replay(
+    proof: Proof,
+    key: string | undefined,
+    running: UserReplay,
+  ): Promise<{ passed: number; failed: number }> {
+    // The pane has asked first.
+    await proof.noteWarned();
+    const { outcomes } = await proof.replayAll({
+      signal: running.stop.signal,
+      entries: proof.features.entries().filter((entry) => entry.saved && (key ?? entry.key) === entry.key),
+      watch: key !== undefined,
+      onProgress({ done, total }) {
+        running.progress = { done, total };
+        proof.changed.emit();
+      },
+    });
+    const failed = outcomes.filter(({ verdict }) => verdict.failure).length;
+    return { passed: outcomes.length - failed, failed };
+  }
+
+  async function findCulprit(
+    project: string,
+    key: string,
+    signal: AbortSignal,
+  ): Promise<Culprit | undefined> {
+    const { checkouts, checkout } = desk.project(project);
+    const culprits = await bisect([checkout.proof.features.byKey(key)], {
+      checkouts,
+      checkout,
+      signal,
+      dataFolder: desk.host.dataFolder,
+      onTry: (text) => desk.push('features.bisecting', { project, text }),
+    });
+    return culprits.get(key);
   }
 
   return {
@@ -103,7 +125,10 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       'features.remove': ({ project, key }) => proofOf(project).userEdits.remove(key),
       'features.reopen': ({ project, key }) => proofOf(project).userEdits.reopen(key),
       'features.unpark': ({ project, key, answer }) => proofOf(project).features.unpark(key, answer),
-      'features.replay': ({ project, key }) => replay(project, key),
+      'features.replay': ({ project, key }) =>
+        whileReplaying(project, (running) => replay(proofOf(project), key, running)),
+      'features.bisect': ({ project, key }) =>
+        whileReplaying(project, ({ stop }) => findCulprit(project, key, stop.signal)),
       'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),
       'features.acceptWording': ({ project, key }) => proofOf(project).userEdits.acceptWording(key),
       'features.acceptScripts': ({ project, key }) => proofOf(project).userEdits.acceptScripts(key),

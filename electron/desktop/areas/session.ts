@@ -12,6 +12,7 @@ import { windowTokensOf } from '../../sessions/running-turn';
 import type { Session } from '../../sessions/session';
 import { SetupError } from '../../support/setup-error';
 import type { Area, Desk } from '../area';
+import { checkoutAt, requireIdle } from '../checkouts';
 
 const FRAME_MS = 16;
 
@@ -59,40 +60,56 @@ function refuseBetweenTurns({ sessions, run }: Project, id: string): void {
 export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   type Named = { project: string; session: string };
   const sessionOf = ({ project, session }: Named): Session => desk.project(project).sessions.get(session);
-  /** For commands that make a request, which must not start without a key. */
-  const connected = (named: Named): Session => (desk.project(named.project).requireModel(), sessionOf(named));
-  function idleFiles({ project }: Named): Parameters<typeof rewind>[1] {
-    const {
-      isBusy,
-      checkout: { checkpoints },
-    } = desk.project(project);
-    if (isBusy) throw new SetupError('The agent is working in this folder. Stop it before you rewind.');
-    return { checkpoints, warn: (message) => desk.host.warn(message) };
+  /** For commands that make a request, which need a key and the session's checkout. */
+  async function connected(named: Named): Promise<Session> {
+    const project = desk.project(named.project);
+    project.requireModel();
+    await project.worktrees.open(named.session);
+    return sessionOf(named);
+  }
+  async function idleFiles(named: Named): Promise<Parameters<typeof rewind>[1]> {
+    const project = desk.project(named.project);
+    const checkout = await project.worktrees.open(named.session);
+    requireIdle(project, checkout);
+    return { checkpoints: checkout.checkpoints, warn: (message) => desk.host.warn(message) };
   }
 
   return {
     attach: (project) => forwardEvents(desk, project),
     handlers: {
       'session.list': ({ project }) => desk.project(project).sessions.list(),
-      'session.create'({ project }) {
-        const { sessions } = desk.project(project);
-        return sessions.summary(sessions.create().id);
+      async 'session.create'({ project, inWorktree }) {
+        const { sessions, worktrees, isTrusted } = desk.project(project);
+        if (inWorktree && !isTrusted)
+          throw new SetupError('A worktree is added to git. Trust the folder first.');
+        const giveWorktree = inWorktree ? await worktrees.prepare() : undefined;
+        const { id } = sessions.create();
+        giveWorktree?.(id);
+        await worktrees.open(id);
+        return sessions.summary(id);
       },
       'session.load': ({ project, session }) => desk.project(project).sessions.snapshot(session),
       'session.rename': ({ project, session, title }) =>
         desk.project(project).sessions.rename(session, title),
-      'session.delete': ({ project, session }) => desk.project(project).sessions.delete(session),
+      async 'session.delete'({ project, session }) {
+        const { sessions, worktrees } = desk.project(project);
+        await sessions.get(session).stop();
+        await worktrees.forget(session);
+        await sessions.delete(session);
+      },
       async 'session.send'({ text, attachments, ...named }) {
         const project = desk.project(named.project);
-        const mentioned = await mentionedIn(project, text);
+        const session = await connected(named);
+        const checkout = project.checkouts.of(named.session);
+        const mentioned = await mentionedIn(project, checkout, text);
         refuseBetweenTurns(project, named.session);
-        project.checkouts.of(named.session).browser.handBack();
-        void connected(named).send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
+        checkout.browser.handBack();
+        void session.send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
       },
       'session.unqueue': (named) => sessionOf(named).unqueue(),
       'session.stop': (named) => sessionOf(named).stop(),
-      'session.continue': (named) => void connected(named).continue(),
-      'session.compact': (named) => void connected(named).compact(),
+      'session.continue': async (named) => void (await connected(named)).continue(),
+      'session.compact': async (named) => void (await connected(named)).compact(),
       'session.setMemory': ({ memory, ...named }) => sessionOf(named).editMemory(memory),
       'session.context'(named) {
         const { service, settings } = desk.project(named.project);
@@ -101,14 +118,19 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       },
       'session.search': ({ project, query }) => desk.project(project).store.search(query),
       'session.export': ({ project, session }) => exportTranscript(desk, desk.project(project), session),
-      'session.rewind': (input) => rewind(sessionOf(input), idleFiles(input), input),
-      'session.editsAtRisk': ({ seq, ...named }) =>
+      'session.rewind': async (input) => rewind(sessionOf(input), await idleFiles(input), input),
+      'session.editsAtRisk': async ({ seq, ...named }) =>
         seq === undefined
-          ? editsLostByUndo(sessionOf(named), idleFiles(named))
-          : editsLostByRewind(sessionOf(named), idleFiles(named), seq),
-      'session.undoRewind': (named) => undoRewind(sessionOf(named), idleFiles(named)),
-      'session.fork': ({ project, session, seq }) => desk.project(project).sessions.fork(session, seq),
-      'session.findFiles': ({ project, query }) => desk.project(project).checkout.workspace.findFiles(query),
+          ? editsLostByUndo(sessionOf(named), await idleFiles(named))
+          : editsLostByRewind(sessionOf(named), await idleFiles(named), seq),
+      'session.undoRewind': async (named) => undoRewind(sessionOf(named), await idleFiles(named)),
+      'session.fork'({ project, session, seq }) {
+        const { sessions, worktrees } = desk.project(project);
+        const fork = sessions.fork(session, seq);
+        worktrees.fork(session, fork.id);
+        return fork;
+      },
+      'session.findFiles': ({ query, ...place }) => checkoutAt(desk, place).workspace.findFiles(query),
     },
   };
 }

@@ -26,6 +26,8 @@ const recordSchema = z.object({
     .optional(),
   /** Empty when only the list told of the pass, as in a fresh clone. */
   lastPassed: z.object({ at: z.number().optional(), commit: z.string().optional() }).optional(),
+  /** The commit that bisecting found to have broken it, until it passes again. */
+  brokenBy: z.object({ id: z.string(), subject: z.string() }).optional(),
   /** The last check tried that is not saved, since it has not passed and been accepted. */
   draft: checkBodySchema.optional(),
   /** Digests of the assertions that have been seen to fail. */
@@ -126,10 +128,11 @@ class LedgerFile {
 export function verdictsOf({
   latest,
   lastPassed,
+  brokenBy,
   provenTree,
   pictures,
 }: Partial<FeatureRecord> = {}): Partial<FeatureRecord> {
-  return { latest, lastPassed, provenTree, pictures };
+  return { latest, lastPassed, brokenBy, provenTree, pictures };
 }
 
 /** `state` with the verdicts, accepted scripts and writes of `source`. */

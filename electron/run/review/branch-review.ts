@@ -19,7 +19,7 @@ import { BranchMoves } from '../../workspace/repository/branch-moves';
 import { CommitGraph } from '../../workspace/repository/commit-graph';
 import { Repository } from '../../workspace/repository/repository';
 import { obstacleToCopying } from '../../workspace/repository/worktree';
-import type { RunProject } from '../parts';
+import { isFolderBusy, type RunProject } from '../parts';
 import { branchStateOf } from '../report/branch-state';
 import type { Reports } from '../report/reports';
 import { BRANCH_PREFIX } from '../run-branch';
@@ -231,10 +231,10 @@ export class BranchReview {
   }
 
   #inFolder<Value>(work: () => Promise<Value>): Promise<Value> {
-    const { sessions, checkouts } = this.#parts.project;
-    if (sessions.isBusy)
+    const { project } = this.#parts;
+    if (isFolderBusy(project))
       throw new SetupError('The agent is working in this folder. Wait for it, or stop it.');
-    return checkouts.user.proof.trustFiles(work);
+    return project.checkouts.user.proof.trustFiles(work);
   }
 
   async #drop(

@@ -109,12 +109,12 @@ describe.skipIf(spawnSync('gh', ['--version']).error)('with the real gh', () => 
 });
 
 test('the body keeps text as text, hides secrets, and fits however long the list is', () => {
-  const items = Array.from({ length: 900 }, (_, index) => ({
+  const items = Array.from({ length: 2000 }, (_, index) => ({
     commits: [{ id: 'a'.repeat(40) }],
     features: [{ key: `${index}`, status: 'proven', description: `Fixes #${index} \`x\`\n@team hunter22` }],
   }));
   const { title, body } = pullRequestText({
-    review: { items, features: { passing: 900, total: 900 } } as any,
+    review: { items, features: { passing: 2000, total: 2000 } } as any,
     proofs: new Map([['0', { frames: [], labels: [], check: ['Fill hunter22'] }]]),
     unproven: [],
     redact: (text) => text.replaceAll('hunter22', '[redacted]'),

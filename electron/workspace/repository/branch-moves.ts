@@ -36,6 +36,15 @@ export class BranchMoves {
     );
   }
 
+  /** False, with nothing changed, if the branch is no longer at that commit or any folder is on it. */
+  async advanceIfUnused({ branch, commit }: Tip, to: string): Promise<boolean> {
+    const ref = `refs/heads/${branch}`;
+    if ((await lookUp(this.#git, ['for-each-ref', '--format=%(objectname)%(worktreepath)', ref])) !== commit)
+      return false;
+    await this.#git(['update-ref', '-m', 'relevo', ref, to, commit]);
+    return true;
+  }
+
   /** Takes the branch out of the list of branches, and keeps its commits under the ref that this gives. */
   async discard({ branch, commit }: Tip, home: Tip, leaving: string[] = []): Promise<string> {
     await this.#refuseOtherWorktree(branch);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathWithin } from '../files/confinement';
 import { readChanges } from '../git/diffs';
-import { type Commit, lookUp, repositoryRootOf } from '../git/git-facts';
+import { type Commit, lookUp, readCommits, repositoryRootOf } from '../git/git-facts';
 import { feed, type Git, safeGit, splitNul } from '../git/safe-git';
 import { workbench, writeCommit } from './draft';
 import { type MergedTree, mergeTrees } from './merge-trees';
@@ -48,6 +48,31 @@ export class CommitGraph {
 
   async contains(tip: string, commit: string): Promise<boolean> {
     return (await lookUp(this.#git, ['rev-list', '--count', commit, '--not', tip])) === '0';
+  }
+
+  async describe(commit: string): Promise<Commit> {
+    const [found] = await readCommits(this.#git, commit, 1);
+    return found ?? { id: commit, subject: '' };
+  }
+
+  lastChangeOf(file: string, tip: string): Promise<string | undefined> {
+    return lookUp(this.#git, ['rev-list', '--max-count=1', tip, '--', this.#prefix + file]);
+  }
+
+  /** The descendants of `since` that `bad` has and no good commit has, those that halve them best first. */
+  async bisectOrder(since: string, good: string[], bad: string): Promise<string[]> {
+    const list = async (...args: string[]): Promise<string[]> =>
+      (await this.#git(['rev-list', ...args, '--'])).match(/^[0-9a-f]+/gm) ?? [];
+    const descendants = new Set(await list('--ancestry-path', `${since}..${bad}`));
+    return (await list('--bisect-all', bad, '--not', ...good)).filter((id) => descendants.has(id));
+  }
+
+  /** A child of `tip` with the files of the commit `source`, or `tip` itself if it has those. */
+  async followWith(tip: string, source: string, message: string): Promise<string> {
+    const [before, after = ''] = (await this.#git(['rev-parse', `${tip}^{tree}`, `${source}^{tree}`])).split(
+      '\n',
+    );
+    return before === after ? tip : writeCommit(this.#git, after, tip, message);
   }
 
   /** Oldest first, and without merges. With `files`, only the commits that change them. */
