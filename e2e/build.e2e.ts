@@ -75,7 +75,7 @@ test('a regression from outside comes first, with the commits since it last pass
   folder.git('commit', '--all', '--message=Add nothing');
 
   const run = build(relevo, folder, '--max-sessions', '1');
-  expect(newText(await model.request())).toMatch(/Mend: Add counts up[^]*Commit \w+: Add nothing/);
+  expect(newText(await model.request())).toMatch(/Mend: Add counts up[^]*Broken by commit \w+: Add nothing/);
   await model.command("sed -i.old 's/+=0/++/' index.html; rm index.html.old");
   await model.say('Mended.');
   const { code, events } = await run.exited;

@@ -28,8 +28,10 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
     '--json',
   ]);
   const verify = (feature: number, steps?: object[]) => model.call('verify_feature', { feature, steps });
-  const change = (file: string, from: string, to: string) =>
-    folder.write(file, folder.read(file).replace(from, to));
+  const change = async (path: string, from: string, to: string) => {
+    await model.call('read_file', { path });
+    succeeds(await model.call('edit_file', { path, old_text: from, new_text: to }));
+  };
   const endTurn = async () => (await model.say('Done.'), newText(await model.request()));
 
   await test.step('twenty features are proven in the sandbox, ten to a session', async () => {
@@ -51,9 +53,9 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
       { action: 'expect', target: { css: '#stop' }, visible: false },
     ];
     const isSigned = [...asks, { ...shows('.assistant', 'Chat says'), timeout_seconds: 0 }];
-    change('server/replies.js', 'You said', 'Chat says: You said');
+    await change('server/replies.js', 'You said', 'Chat says: You said');
     succeeds(await model.call('configure_app', {}));
-    change('server/replies.js', 'Chat says: ', '');
+    await change('server/replies.js', 'Chat says: ', '');
     fails(await verify(21, isSigned), /Its text is "You said: Hi"/);
 
     const account = [fill('Email', 'by-hand@example.com'), fill('Password', 'by hand')];
@@ -62,15 +64,15 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
     const steps = [...account, click('Sign in'), { ...isIn, timeout_seconds: 1 }];
     fails(await model.call('verify_feature', { feature: 21, steps, setup: false }), /400/);
 
-    change('server/replies.js', 'You said', 'Chat says: You said');
+    await change('server/replies.js', 'You said', 'Chat says: You said');
     succeeds(await verify(21, isSigned));
   });
 
   await test.step('a redesigned login is reported as one failure, and repaired as one', async () => {
-    change(
+    await change(
       'src/login.js',
       '<button value="login">',
-      '<label>Password again <input type="password" required></label>$&',
+      '<label>Password again <input type="password" required></label><button value="login">',
     );
     const told = await endTurn();
     expect(told.match(/Failed at/g), told).toHaveLength(1);

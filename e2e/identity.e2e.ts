@@ -53,13 +53,13 @@ for (const [where, ...flags] of [['in a lane'], ['in place', '--in-place']]) {
       await model.command('echo la > song.txt');
       succeeds(await model.call('verify_feature', { feature: 3, command: 'grep -q la song.txt' }));
       editList(folder, (list) => list.slice(0, 2));
-      reword(folder, 1, { description: 'It waves', steps: ['Look at its hand'] });
+      reword(folder, 1, { description: 'It says goodbye by waving', steps: ['Look at its hand'] });
       await model.say('Sung.');
     });
 
     await test.step('a rewritten feature is proven anew', async () => {
       expect(newText(await model.request())).toMatch(
-        /Session 3[^]*rewritten "It says goodbye[^]*as "It waves"/,
+        /Session 3[^]*rewritten "It says goodbye[^]*as "It says goodbye by waving"/,
       );
       await model.command('echo wave > hand.txt');
       succeeds(await model.call('verify_feature', { feature: 2, command: 'grep -q wave hand.txt' }));
@@ -73,7 +73,9 @@ for (const [where, ...flags] of [['in a lane'], ['in place', '--in-place']]) {
       { passing: 2, total: 2 },
     ]);
     expect([folder.has('song.txt'), folder.git('status', '--porcelain')]).toEqual([false, '']);
-    expect(folder.read('claude-progress.txt')).toMatch(/removed from the list[^]*Proven: It waves/);
+    expect(folder.read('claude-progress.txt')).toMatch(
+      /removed from the list[^]*Proven: It says goodbye by waving/,
+    );
     expect(folder.read('claude-progress.txt')).not.toContain('Parked');
     expect(JSON.parse(folder.read('.relevo/checks/1.json')).feature).toBe('It greets every user');
   });

@@ -50,6 +50,8 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
   await test.step('what is said of an ended run follows the folder and the list', async () => {
     await page.getByRole('tab', { name: 'Features' }).click();
     await expect(panel).toContainText(/The one feature is proven.*Commit it yourself: notes.md/);
+    // Blank lines keep the two later features' changes apart, so that one reverts without the other.
+    folder.write('index.html', `${folder.read('index.html')}\n\n\n`);
     folder.git('commit', '--quiet', '--all', '--message=Rewrite the notes');
     await expect(panel).not.toContainText('Commit it yourself');
     for (const description of [

@@ -59,7 +59,7 @@ test('the window and a run name the commit, past one on which the app does not s
   const folder = relevo.folder({ ...files, ...featureFiles([{ description: 'Add counts up', check }]) });
   commit(folder, 'Half a change', { 'init.sh': 'exit 1\n' });
   commit(folder, 'The other half', { 'init.sh': files['init.sh'] });
-  const breaking = { 'index.html': COUNTER.replace('++', '--') };
+  const breaking = { 'index.html': COUNTER.replace('++', '+=0') };
   const culprit = commit(folder, 'Count <b>down</b>', breaking).slice(0, 7);
   commit(folder, 'Write notes', { 'notes.md': 'Notes' });
   const named = `Broken by commit ${culprit}: Count <b>down</b>`;

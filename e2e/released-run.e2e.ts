@@ -44,6 +44,8 @@ test('a run that version 0.1.0 left half done shows on the welcome screen, and g
   const resumed = await model.request();
   expect(promptText(resumed)).toMatch(/Session 2 of a long run[^]*>> index.html/);
   expect(newText(resumed)).toContain('The run was interrupted');
+  // The project's path in the stored prompt was edited, so the service refuses its thinking, once.
+  expect(model.rejected.splice(0)).toEqual([expect.stringContaining('different conversation')]);
   const resets = [click('Add'), click('Reset'), shows('#n', '0')];
   succeeds(await model.call('verify_feature', { feature: 2, steps: resets }));
   await model.say('It resets.');

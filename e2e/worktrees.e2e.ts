@@ -81,10 +81,11 @@ test('two lanes and a conversation work at once, and an answer reaches its own f
     await press('Build a whole app in a long run…');
     await page.getByRole('dialog').getByRole('radio', { name: '2' }).click();
     await press('Start the run');
+    await page.getByRole('tab', { name: 'Features' }).click();
     await expect(panel.getByRole('listitem')).toHaveText([/Lane 1red.*\$/, /Lane 2blue.*\$/]);
     await expectAccessible(page, 'lanes');
     await press('Watch lane 2');
-    await expect(conversation.log).toContainText('Which <b>blue</b>?');
+    await expect(conversation.log).toContainText('of a long run: blue');
     await page.getByRole('navigation', { name: 'Checkouts' }).getByRole('button', { name: 'Lane 1' }).click();
     await page.getByRole('tab', { name: 'Changes' }).click();
     await expect(page.getByRole('region', { name: 'Changes' })).toContainText('red.txt');

@@ -111,7 +111,7 @@ export function renamesBetween<Old extends Listed, New extends Listed>(
       [...added].map((now) => ({ old, now, score: similarity(old.description, now.description) })),
     );
     for (const { old, now, score } of scored.toSorted((a, b) => b.score - a.score))
-      if (score >= SIMILAR && mayBeOne(old, now) && !old.isRemoved) pair(old, now);
+      if (score > SIMILAR && mayBeOne(old, now) && !old.isRemoved) pair(old, now);
   }
   // A list with nothing left of the old one is a new list, unless it is a single feature.
   if (shared.size + renames.size === 0 && before.length > 1) return renames;

@@ -1,8 +1,9 @@
+import path from 'node:path';
 import type { LoggedEvent } from '#shared/events';
 import { FEATURE_LIST_FILE, PROGRESS_FILE } from '#shared/features';
 import type { Checkout } from '../checkout/checkout';
 import type { Sessions } from '../sessions/sessions';
-import { HARNESS_PATHS } from '../workspace/files/confinement';
+import { entryAt, HARNESS_PATHS } from '../workspace/files/confinement';
 import type { CommitOptions, Repository } from '../workspace/repository/repository';
 import { Halt } from './halt';
 import { type Landed, type LaneFolder, sideBranchOf } from './lane-folder';
@@ -19,6 +20,12 @@ interface Parts {
   repository: Repository;
   branch: RunBranch;
   sessions: Pick<Sessions, 'eventsOf'>;
+}
+
+/** Some file systems keep whole seconds only, so the span begins a second early. */
+function wasWrittenIn(file: string, fromMs = Infinity, toMs = 0): boolean {
+  const at = Math.floor(entryAt(file)?.mtimeMs ?? Infinity);
+  return at > fromMs - 1000 && at <= toMs;
 }
 
 /** A lane in the user's own folder, for an app that does not run from a copy. It tells their changes from its own as well as it can. */
@@ -60,10 +67,13 @@ export class InPlace implements LaneFolder {
     const logged = events.filter((event) => event.type === 'checkpoint');
     const [first, last] = [logged.at(0)?.id, work.leftAt ?? logged.at(-1)?.id];
     // After a crash in the middle of a call, what has changed since is most likely that call's doing.
-    const wasInCall =
-      !work.leftAt && events.findLast(({ type }) => type.startsWith('tool_'))?.type === 'tool_decided';
-    if (last && !wasInCall && stage.state !== 'landing') {
-      await this.#noteAsUsers(await this.#changed(last), await this.#changed(first ?? last, last));
+    const lastCall = work.leftAt ? undefined : events.findLast(({ type }) => type.startsWith('tool_'));
+    if (last && lastCall?.type !== 'tool_decided' && stage.state !== 'landing') {
+      // The checkpoint after a call is taken in the background, so a crash may have come before it.
+      const isOfLastCall = (file: string): boolean =>
+        wasWrittenIn(path.join(this.checkout.root, file), logged.at(-1)?.at, lastCall?.at);
+      const since = (await this.#changed(last)).filter((file) => !isOfLastCall(file));
+      await this.#noteAsUsers(since, await this.#changed(first ?? last, last));
     }
     work.leftAt = undefined;
     active.save();
