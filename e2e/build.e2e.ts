@@ -75,9 +75,9 @@ test('a regression from outside comes first, with the commits since it last pass
   folder.git('commit', '--all', '--message=Add nothing');
 
   const run = build(relevo, folder, '--max-sessions', '1');
-  expect(newText(await model.request())).toMatch(/Mend: Add counts up[^]*Broken by commit \w+: Add nothing/);
+  expect(newText(await model.request())).toMatch(/Fix: Add counts up[^]*Broken by commit \w+: Add nothing/);
   await model.command("sed -i.old 's/+=0/++/' index.html; rm index.html.old");
-  await model.say('Mended.');
+  await model.say('Fixed.');
   const { code, events } = await run.exited;
   expect([code, passesIn(folder)]).toEqual([3, [true, false]]);
   expect(events.filter(({ type }) => type === 'session_closed')).toMatchObject([{ result: 'mended' }]);

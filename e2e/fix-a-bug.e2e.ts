@@ -16,7 +16,7 @@ const expectBooks = (count: number) => ({
   timeout_seconds: 1,
 });
 
-test('the agent reproduces a bug through a confirm, mends it once allowed, and sees the fix', async ({
+test('the agent reproduces a bug through a confirm, fixes it once allowed, and sees the fix', async ({
   relevo,
   model,
 }) => {

@@ -86,7 +86,7 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
     expect(await endTurn()).toContain('21 of 22 features proven');
   });
 
-  await test.step('a migration that fails halfway is set aside, and leaves nothing behind', async () => {
+  await test.step('a migration that fails halfway is rolled back, and leaves nothing behind', async () => {
     succeeds(
       await model.call('write_file', {
         path: 'server/migrations/002-folders.sql',

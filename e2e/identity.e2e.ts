@@ -47,7 +47,7 @@ for (const [where, ...flags] of [['in a lane'], ['in place', '--in-place']]) {
       await model.say('Fixed.');
     });
 
-    await test.step('the work on a removed feature is set aside', async () => {
+    await test.step('the work on a removed feature is rolled back', async () => {
       expect(newText(await model.request())).toContain('Session 2 of a long run: It sings');
       expect(folder.git('log', '--format=%B')).toContain('Proven: It says goodbye politely');
       await model.command('echo la > song.txt');
@@ -103,7 +103,7 @@ test('a changed .env makes checks due, and parked regressions stay in the replay
   folder.write('.env', 'MAIL=off');
   editList(folder, (list) => [...list, { description: 'It sings' }]);
   const run = build(relevo, folder);
-  expect(newText(await model.request())).toContain('Mend: Mail 0 and 9 more');
+  expect(newText(await model.request())).toContain('Fix: Mail 0 and 9 more');
   while (!newText(await model.request()).includes('long run: It sings')) await model.say('No idea.');
   await model.command('echo la > greeting.txt');
   succeeds(await model.call('verify_feature', { feature: 12, command: 'grep -q la greeting.txt' }));

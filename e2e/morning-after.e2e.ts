@@ -131,7 +131,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
     await photograph(page, 'morning-runs');
     if (!(await page.getByRole('listbox').isVisible())) await dialog.getByRole('combobox').click();
     await page.getByRole('option', { name: 'Earlier run' }).click();
-    await expect(dialog).toContainText(/As it was.*Proven in this run1. Add counts up/);
+    await expect(dialog).toContainText(/As it was.*Proven in this run ?1. Add counts up/);
     await expect
       .poll(() => dialog.locator('img').evaluate((image: HTMLImageElement) => image.naturalWidth))
       .toBeGreaterThan(0);

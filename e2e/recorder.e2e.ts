@@ -15,7 +15,7 @@ const LOCKER = `<h1>Locker</h1>
 <button id=enter onclick="if (pass.value === 'quince-7731' && confirm('Open it?')) { ${BUG} }">Open</button>
 <p id=greeting>Closed</p>`;
 
-test('a recorded bug stays open until the agent mends it, and its exported test passes', async ({
+test('a recorded bug stays open until the agent fixes it, and its exported test passes', async ({
   relevo,
   model,
 }) => {
@@ -84,12 +84,12 @@ test('a recorded bug stays open until the agent mends it, and its exported test 
     fails(await model.call('verify_feature', { feature: 1, steps: [shows('h1', 'Locker')] }), /user/);
     folder.write('index.html', LOCKER.replace(BUG, "greeting.textContent = 'Hello, ' + who.value"));
     succeeds(await model.call('verify_feature', { feature: 1 }));
-    await model.say('Mended.');
+    await model.say('Fixed.');
     expect(passesIn(folder)).toEqual([true]);
   });
 
   await test.step('a flow that works is proven with no model', async () => {
-    await conversationOf(page).endsWith('Mended.');
+    await conversationOf(page).endsWith('Fixed.');
     const { length: requests } = model.requests;
     await page.getByRole('tab', { name: 'Browser' }).click();
     await press('Record');

@@ -100,7 +100,7 @@ test('verify fails with the suite, in its first shard, with no list, and for a r
   expect((await verify()).result.text).toContain('stays open to watch for changes');
 });
 
-test('a session that breaks a Playwright suite is set aside, though the app holds the suite’s port', async ({
+test('a session that breaks a Playwright suite is rolled back, though the app holds the suite’s port', async ({
   relevo,
   model,
 }) => {

@@ -41,10 +41,10 @@ export type SessionKind = z.infer<typeof sessionKindSchema>;
 export const SESSION_RESULTS = {
   planned: 'Planned',
   proven: 'Proven',
-  mended: 'Mended',
+  mended: 'Fixed',
   parked: 'Parked',
   failed: 'Failed',
-  set_aside: 'Set aside',
+  set_aside: 'Rolled back',
   cut_short: 'Cut short',
 };
 export type SessionResult = keyof typeof SESSION_RESULTS;
@@ -66,7 +66,7 @@ export const sessionRecordSchema = z.object({
   gained: z.array(z.string()),
   /** Keys of the features that it was given. */
   given: z.array(z.string()).optional(),
-  /** Proven features that the session broke, whether or not it mended them, by description. */
+  /** Proven features that the session broke, whether or not it fixed them, by description. */
   caught: z.array(z.string()),
   /** For a regression from outside, what had changed since the checks last passed. */
   suspects: z.array(z.string()),
@@ -86,7 +86,7 @@ export const sessionRecordSchema = z.object({
 export type SessionRecord = z.infer<typeof sessionRecordSchema>;
 
 export const endingSchema = z.object({
-  /** `review`: the list waits for the user. `parked`: nothing else is left. `blocked`: only the user can mend the cause. */
+  /** `review`: the list waits for the user. `parked`: nothing else is left. `blocked`: only the user can fix the cause. */
   kind: z.enum(['done', 'review', 'paused', 'limit', 'parked', 'blocked', 'failed']),
   text: z.string(),
   /** `text` without what it says of the user's folder, which may have changed since. */

@@ -98,14 +98,14 @@ describe('starting the app', () => {
     expect(await shell.listenersOn(Number(api))).toEqual([]);
   });
 
-  it('names a stranger on one of its ports, and leaves it running', async () => {
+  it('names a foreign process on one of its ports, and leaves it running', async () => {
     const { ensure, api } = await quickstart();
-    const stranger = http.createServer((_request, response) => response.end('stale'));
-    await once(stranger.listen(Number(api), '127.0.0.1'), 'listening');
-    onTestFinished(() => void stranger.close());
+    const foreign = http.createServer((_request, response) => response.end('stale'));
+    await once(foreign.listen(Number(api), '127.0.0.1'), 'listening');
+    onTestFinished(() => void foreign.close());
     const message = expect.stringContaining(`Port ${api} is held by process ${process.pid}`);
-    await expect(ensure()).rejects.toMatchObject({ kind: 'stranger', message });
-    expect(stranger.listening).toBe(true);
+    await expect(ensure()).rejects.toMatchObject({ kind: 'foreign_process', message });
+    expect(foreign.listening).toBe(true);
   });
 
   it('waits for $PORT_2 and for the configured addresses', async () => {

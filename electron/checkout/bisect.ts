@@ -117,7 +117,7 @@ class Search {
       const { failures } = await proof.replayAll({ signal, entries: [entry], asItIs: true });
       return failures.length > 0 ? 'fails' : 'passes';
     } catch (error) {
-      if (error instanceof AppFailure && error.kind !== 'stranger') return 'does_not_start';
+      if (error instanceof AppFailure && error.kind !== 'foreign_process') return 'does_not_start';
       throw error;
     }
   }

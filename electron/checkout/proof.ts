@@ -53,7 +53,7 @@ export class Proof implements AsyncDisposable {
   readonly changed = new Emitter();
   /** The warning, given once, that checks will change the data of an app that Relevo did not create. */
   readonly warned: Emitter<string>;
-  /** A stranger holds one of the app's ports, so that no verdict can be given until the user acts. */
+  /** A foreign process holds one of the app's ports, so that no verdict can be given until the user acts. */
   readonly blocked: Emitter<AppFailure>;
   readonly tools: Tool[];
   readonly features: FeatureBook;

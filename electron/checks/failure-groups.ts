@@ -10,7 +10,7 @@ interface Named {
   description: string;
 }
 
-/** Checks that fail at the same step, which one repair is likely to mend. */
+/** Checks that fail at the same step, which one repair is likely to fix. */
 export interface FailureGroup {
   failure: CheckFailure;
   features: Named[];
@@ -35,7 +35,7 @@ export function describeFailure({ step, flow, message }: CheckFailure): string {
 
 function adviceFor({ failure, features }: FailureGroup): string | undefined {
   if (failure.flow)
-    return `If the app changed on purpose, save_flow "${failure.flow}" again to mend them all.`;
+    return `If the app changed on purpose, save_flow "${failure.flow}" again to fix them all.`;
   if (features.length === 1 || !failure.step) return undefined;
   return 'They share this step. If all now need to sign in or the like, save that as the flow "setup".';
 }

@@ -41,7 +41,7 @@ interface Use {
 export class Stage {
   /** The warning about the app's data, and the news of a start command that Relevo found. Each is given once. */
   readonly warned = new Emitter<string>();
-  /** A stranger holds one of the app's ports. */
+  /** A foreign process holds one of the app's ports. */
   readonly blocked = new Emitter<AppFailure>();
   readonly #parts: Parts;
   readonly #turns = new Mutex();
@@ -75,7 +75,7 @@ export class Stage {
       } catch (error) {
         if (!(error instanceof AppFailure)) throw error;
         error.message = secrets.redactor()(error.message);
-        if (error.kind === 'stranger') this.blocked.emit(error);
+        if (error.kind === 'foreign_process') this.blocked.emit(error);
         throw error;
       }
     });

@@ -60,7 +60,7 @@ export function rewordingOf(feature: Feature, saved: SavedCheck | undefined): Re
   if (!saved) return undefined;
   const { acceptedFor, hasOldName, check } = saved;
   const before = acceptedFor ?? (hasOldName ? { description: check.feature, steps: feature.steps } : feature);
-  // The answer is what mends the name in the file, so even a changed comma is asked about.
+  // The answer is what fixes the name in the file, so even a changed comma is asked about.
   return rewordingBetween(before, feature) ?? (hasOldName ? { before, isRewrite: false } : undefined);
 }
 

@@ -70,8 +70,8 @@ export function assign(
 ): Assignment | undefined {
   const free = entries.filter(({ key }) => !taken.has(key));
   const { regressed, claimed, failing = [] } = Object.groupBy(free, ({ status }) => status);
-  if (!appRuns) return { kind: 'mending', title: 'Mend the app, which does not start', tasks: [] };
-  if (regressed) return { kind: 'mending', title: `Mend: ${nameOf(regressed)}`, tasks: regressed };
+  if (!appRuns) return { kind: 'mending', title: 'Fix the app, which does not start', tasks: [] };
+  if (regressed) return { kind: 'mending', title: `Fix: ${nameOf(regressed)}`, tasks: regressed };
   if (claimed) {
     const tasks = claimed.slice(0, CLAIMS_PER_SESSION);
     return { kind: 'claims', title: `Check ${formatCount(tasks.length, 'claimed feature')}`, tasks };

@@ -145,7 +145,7 @@ export class InPlace implements LaneFolder {
       ...proof.userEdits.filesEditedSince(session.startedAt),
     ];
     const { branch, takenBack } = await proof.trustFiles(() =>
-      this.repository.setAside({
+      this.repository.rollBack({
         ...this.#commitOptions(message),
         good,
         branch: sideBranchOf(session),

@@ -14,7 +14,7 @@ const FAILURES_IN_A_ROW = 10;
 export interface Inspection {
   url?: string;
   /** Why the app does not run. */
-  fault?: string;
+  error?: string;
   failures: FailureGroup[];
   /** Keys of the checks that were left out, because so many before them had failed. */
   unreplayed: ReadonlySet<string>;
@@ -53,8 +53,8 @@ export class Inspector {
       return { url, failures, unreplayed };
     } catch (error) {
       if (!(error instanceof AppFailure)) throw error;
-      if (error.kind === 'stranger') throw new Halt('blocked', error.message);
-      return { fault: error.message, failures: [], unreplayed: new Set() };
+      if (error.kind === 'foreign_process') throw new Halt('blocked', error.message);
+      return { error: error.message, failures: [], unreplayed: new Set() };
     }
   }
 

@@ -96,15 +96,15 @@ export class MergeQueue {
   }
 
   async #commit(lane: Lane, session: OpenSession, judgement: Judgement): Promise<void> {
-    const isSetAside = judgement.result === 'set_aside';
-    if (isSetAside) {
+    const isRolledBack = judgement.result === 'set_aside';
+    if (isRolledBack) {
       lane.show({ text: 'Rolling the work back' });
-      await lane.folder.rollBack(session, paragraphs(`Set aside: ${session.title}`, judgement.cause));
+      await lane.folder.rollBack(session, paragraphs(`Rolled back: ${session.title}`, judgement.cause));
     }
     const { checkout } = lane.folder;
     const { features } = checkout.proof;
-    if (lane.record.inPlace || !isSetAside) await withdrawLostProofs(checkout, session, isSetAside);
-    const damage = isSetAside && lane.record.inPlace ? await findLastingDamage(lane, session) : undefined;
+    if (lane.record.inPlace || !isRolledBack) await withdrawLostProofs(checkout, session, isRolledBack);
+    const damage = isRolledBack && lane.record.inPlace ? await findLastingDamage(lane, session) : undefined;
     const listed = new Set(features.entries().map(({ key }) => key));
     for (const key of judgement.failed.filter((each) => listed.has(each)))
       await features.failAttempt(key, judgement.cause ?? '', session.tasks[key]);
@@ -162,16 +162,16 @@ export class MergeQueue {
 async function withdrawLostProofs(
   { proof }: Checkout,
   session: OpenSession,
-  isSetAside: boolean,
+  isRolledBack: boolean,
 ): Promise<void> {
   const { features, userEdits, suite } = proof;
   const entries = features.entries();
   const lost = entries.filter(({ key, status, record }) => {
-    const isLost = isSetAside ? (record.lastPassed?.at ?? 0) >= session.startedAt : status === 'regressed';
+    const isLost = isRolledBack ? (record.lastPassed?.at ?? 0) >= session.startedAt : status === 'regressed';
     return isLost && isNewTo(session, key);
   });
   await features.withdraw(lost.map(({ key }) => ({ key, wasClaimed: session.before[key] === 'claimed' })));
-  if (!isSetAside) return;
+  if (!isRolledBack) return;
   suite.revertTo(WORK_OF_RUN);
   // The scripts are back as they were when these checks passed, whatever was accepted since.
   for (const { key, saved } of entries)
@@ -182,7 +182,7 @@ async function withdrawLostProofs(
 async function findLastingDamage(lane: Lane, session: OpenSession): Promise<string | undefined> {
   const inspection = await lane.inspector.inspect(lane.folder.checkout);
   const cause =
-    inspection.fault ?? describeGroups(failuresAmong(inspection, (key) => passedBefore(session, key)));
+    inspection.error ?? describeGroups(failuresAmong(inspection, (key) => passedBefore(session, key)));
   const aside =
     session.sideBranch && `The work of session ${session.number} is on the branch ${session.sideBranch}.`;
   return cause ? paragraphs('The app fails even on the last good commit.', aside, cause) : undefined;

@@ -59,8 +59,8 @@ function describePlace({ checkout, nested }: Setting): string[] {
   ].flatMap((line) => line || []);
 }
 
-function describeApp({ url, fault }: Inspection): string {
-  if (fault) return 'The app does not run.';
+function describeApp({ url, error }: Inspection): string {
+  if (error) return 'The app does not run.';
   return url ? `The app is running at ${url}` : 'The project has no web page, so checks are commands.';
 }
 
@@ -121,7 +121,7 @@ async function situation(setting: Setting, entries: FeatureEntry[], inspection: 
   const { missingSecrets } = checkout.proof.waiting();
   const suite = checkout.proof.suite.command;
   const notes = recentNotes(checkout.workspace);
-  const allPass = !inspection.fault && inspection.failures.length === 0 && counts.passing > 0;
+  const allPass = !inspection.error && inspection.failures.length === 0 && counts.passing > 0;
   return paragraphs(
     section(
       'Where things stand',
@@ -164,7 +164,7 @@ export async function codingOpening(
   const work =
     open.kind === 'mending'
       ? [
-          inspection.fault ??
+          inspection.error ??
             `These features were proven, and fail now:\n\n${describeGroups(inspection.failures)}`,
           open.suspects.length > 0 && `What has changed since they last passed:\n${bullets(open.suspects)}`,
           ...tasks

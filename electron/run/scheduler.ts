@@ -231,33 +231,33 @@ export class Scheduler {
   #assign({ proof }: Checkout, inspection: Inspection | undefined): Assignment | undefined {
     if (!inspection) return INITIALIZER;
     const open = openSessionsOf(this.#active.run);
-    if (inspection.fault && open.length > 0) return undefined;
+    if (inspection.error && open.length > 0) return undefined;
     const taken = new Set(open.flatMap(({ tasks }) => Object.keys(tasks)));
     return assign(proof.features.entries(), {
-      appRuns: !inspection.fault,
+      appRuns: !inspection.error,
       perSession: this.#project.settings.featuresPerSession,
       taken,
     });
   }
 
   /** Finds out at the first look whether the app runs from a copy, and whether it can run twice. */
-  async #mayUse(lane: Lane, { fault, failures }: Inspection): Promise<boolean> {
+  async #mayUse(lane: Lane, { error, failures }: Inspection): Promise<boolean> {
     if (this.#hasLooked || lane.record.inPlace) return true;
     this.#hasLooked = true;
     const { proof } = lane.folder.checkout;
-    if (this.#capacity > 1 && !fault && !(await proof.appCanRunTwice())) {
+    if (this.#capacity > 1 && !error && !(await proof.appCanRunTwice())) {
       this.#capacity = 1;
       this.#active.notify(
         'The run uses one lane, because the app has fixed ports or `services`, and so cannot run twice. Have it listen on $PORT.',
       );
     }
-    if ((!fault && failures.length === 0) || this.#working.size > 0 || !(await this.#branch.isFollowed()))
+    if ((!error && failures.length === 0) || this.#working.size > 0 || !(await this.#branch.isFollowed()))
       return true;
     await proof.stopApp();
     const keys = failures.flatMap(({ features }) => features.map(({ key }) => key));
     if (!(await lane.inspector.worksIn(this.#project.checkouts.user, keys))) return true;
     this.#workInPlace(
-      `the app works there and not in a copy: ${fault ?? failures[0]?.failure.message}`.replace(/\.$/, ''),
+      `the app works there and not in a copy: ${error ?? failures[0]?.failure.message}`.replace(/\.$/, ''),
     );
     return false;
   }

@@ -19,7 +19,7 @@ export interface Standing {
   /** Files in which the work conflicts with what has landed meanwhile. */
   conflicts: string[];
   /** Why the app does not run. */
-  fault?: string;
+  error?: string;
   /** Features that passed at the opening and fail now. */
   regressions: FailureGroup[];
   /** How the work has made the project's own tests fail. */
@@ -46,7 +46,7 @@ function statusOfCheck(entry: FeatureEntry): FeatureStatus {
 /** A proven check that could not be replayed may be failing already, which must not be held against the session. */
 export function statusesAt(entries: FeatureEntry[], inspection?: Inspection): OpenSession['before'] {
   const isInDoubt = (key: string): boolean =>
-    Boolean(inspection?.fault) || Boolean(inspection?.unreplayed.has(key));
+    Boolean(inspection?.error) || Boolean(inspection?.unreplayed.has(key));
   const known = entries
     .filter(({ status }) => status !== 'failing')
     .map((entry) => ({ key: entry.key, status: statusOfCheck(entry) }));
@@ -81,7 +81,7 @@ export function standingOf(
   return {
     conflicts: open.merge?.conflicts ?? [],
     isUnwanted: tasks.length === 0 && Object.keys(open.tasks).length > 0,
-    fault: inspection.fault,
+    error: inspection.error,
     regressions,
     brokenSuite: suite?.status === 'broken' ? suite.text : undefined,
     unproven: tasks.filter(({ status }) => !isPassing(status) && status !== 'parked'),
@@ -91,10 +91,10 @@ export function standingOf(
   };
 }
 
-function describeBreakage({ conflicts, fault, regressions, brokenSuite }: Standing): string | undefined {
+function describeBreakage({ conflicts, error, regressions, brokenSuite }: Standing): string | undefined {
   if (conflicts.length > 0)
     return `The two conflict in ${conflicts.join(', ')}. Resolve each so that both changes work, and leave no conflict markers.`;
-  if (fault || regressions.length === 0) return fault ?? brokenSuite;
+  if (error || regressions.length === 0) return error ?? brokenSuite;
   return `These features passed before this session, and fail now:\n\n${describeGroups(regressions)}`;
 }
 
@@ -136,10 +136,10 @@ export function takeReminder(open: OpenSession, standing: Standing, notice?: str
 }
 
 function causeOf({ reply }: OpenSession, turn: TurnEnd, standing: Standing): string {
-  const { conflicts, fault, regressions, brokenSuite, lacksList, isUnwanted } = standing;
+  const { conflicts, error, regressions, brokenSuite, lacksList, isUnwanted } = standing;
   if (isUnwanted) return 'The feature was removed from the list while it was being built.';
   if (conflicts.length > 0) return `It conflicts with other work in ${conflicts.join(', ')}.`;
-  if (fault) return fault;
+  if (error) return error;
   if (regressions.length > 0) return `It broke: ${nameOf(regressions.flatMap(({ features }) => features))}`;
   if (brokenSuite) return brokenSuite;
   if (turn.status !== 'done') return turn.text;

@@ -12,7 +12,7 @@ const SUBJECT_CHARACTERS = 72;
 
 function subjectOf(open: OpenSession, { result }: Judgement, gained: FeatureEntry[], total: number): string {
   if (result === 'planned') return `Plan ${formatCount(total, 'feature')} and set up the app`;
-  if (result === 'set_aside') return `Note the attempt that was set aside: ${open.title}`;
+  if (result === 'set_aside') return `Note the attempt that was rolled back: ${open.title}`;
   if (open.kind === 'mending') return open.title;
   if (gained.length === 0) return `Work towards: ${open.title}`;
   return open.kind === 'claims'

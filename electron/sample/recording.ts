@@ -167,7 +167,7 @@ const renaming: RecordedReply[] = [
   ),
   call('', 'verify_feature', { feature: 2 }),
   {
-    text: 'Rows have a Rename button, which asks with `prompt`. My helper broke Remove; the replay caught that, and it is mended.',
+    text: 'Rows have a Rename button, which asks with `prompt`. My helper broke Remove; the replay caught that, and it is fixed.',
   },
 ];
 

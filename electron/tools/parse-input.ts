@@ -16,8 +16,8 @@ export function parseInput(tool: Pick<Tool, 'name' | 'input'>, input: Record<str
   const parsed = tool.input.safeParse(input, { error: advice });
   if (parsed.success) return parsed.data;
   const fields = fieldsOf(tool.input);
-  const hasStrangers = fields.length > 0 && Object.keys(input).some((key) => !fields.includes(key));
-  const contrast = hasStrangers
+  const hasUnknownFields = fields.length > 0 && Object.keys(input).some((key) => !fields.includes(key));
+  const contrast = hasUnknownFields
     ? ` It takes ${fields.join(', ')}; you sent ${Object.keys(input).join(', ')}.`
     : '';
   throw new Error(

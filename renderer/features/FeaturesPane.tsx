@@ -32,7 +32,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
       </div>
     );
 
-  const { rows, waiting, fault, owesWarning, suite, covering } = overview;
+  const { rows, waiting, listError, owesWarning, suite, covering } = overview;
   const open = rows.find(({ key }) => key === openKey);
   const replay: Replays['start'] = (...request) =>
     owesWarning ? setHeldReplay(request) : replays.start(...request);
@@ -43,9 +43,9 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
       {!open && suite && <SuiteBar project={project} suite={suite} />}
       <ReplayBar project={project} progress={overview.replay} />
       <div className={styles.notices}>
-        {fault && (
+        {listError && (
           <Notice tone="danger" title="The features cannot be read">
-            {fault} Mend the file in your editor, and this pane will follow.
+            {listError} Fix the file in your editor, and this pane will follow.
           </Notice>
         )}
         {replays.problem && (
@@ -78,7 +78,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
             <RewordedNotice rows={rows} onOpen={setOpenKey} />
             <WaitingNotices project={project} waiting={waiting} onOpenSecrets={() => setShowsSecrets(true)} />
             <ParkedNotice project={project} rows={rows} />
-            {!fault && <QaNotices project={project} version={version} />}
+            {!listError && <QaNotices project={project} version={version} />}
           </>
         )}
       </div>
@@ -93,7 +93,7 @@ export function FeaturesPane({ project }: { project: string }): ReactNode {
           isReplaying={isReplaying}
         />
       )}
-      {!fault && (
+      {!listError && (
         <FeatureList
           project={project}
           rows={rows}

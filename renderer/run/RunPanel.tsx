@@ -46,14 +46,14 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
   const state = useFollowed('run.state', project);
   const counts = countFeatures(rows);
   const left = counts.total - counts.passing - counts.parked;
-  const { run, fault } = state ?? {};
+  const { run, error } = state ?? {};
   if (!run) {
-    if (!state || (counts.total === 0 && !fault)) return null;
+    if (!state || (counts.total === 0 && !error)) return null;
     return (
       <section className={styles.panel} aria-label="Run">
-        {fault ? (
+        {error ? (
           <Notice tone="danger" title="The last run’s record cannot be read">
-            {fault}
+            {error}
           </Notice>
         ) : (
           <div className={styles.line}>

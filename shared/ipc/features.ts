@@ -24,7 +24,7 @@ export interface FeatureOverview {
   rows: FeatureRow[];
   waiting: Waiting;
   /** Why the list or a check cannot be read, with its file and line. */
-  fault?: string;
+  listError?: string;
   /** The user has yet to hear that checks will change the app's data. */
   owesWarning: boolean;
   /** The replay that the user started, while it runs. */

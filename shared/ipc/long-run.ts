@@ -3,10 +3,10 @@ import { runLimitsSchema, runRequestSchema, type RunView } from '../long-run';
 import type { RunReport, RunSummary } from '../report/report';
 import { command, project } from './command';
 
-/** `run` is missing before the first one, and `fault` says why its record cannot be read. */
+/** `run` is missing before the first one, and `error` says why its record cannot be read. */
 export interface RunState {
   run?: RunView;
-  fault?: string;
+  error?: string;
 }
 
 /** A run is known by the time of its start. With none, the present run is meant. */

@@ -129,7 +129,7 @@ function Session(session: SessionRecord): ReactNode {
     caught.length > 0 &&
       `The replay caught ${formatCount(caught.length, 'regression')}: ${caught.join('; ')}`,
     suspects.length > 0 && `Since it last passed: ${suspects.join('; ')}`,
-    sideBranch && `Its work was set aside on the branch ${sideBranch}.`,
+    sideBranch && `Its work was rolled back, and is kept on the branch ${sideBranch}.`,
     ...leftOut.map(({ path, reason }) => `Left out of its commit: ${path} ${reason}.`),
     session.keptIn && `What no commit could hold was put in ${session.keptIn}`,
   ];

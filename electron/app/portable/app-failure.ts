@@ -7,8 +7,8 @@ export function tailOf(output: string): string {
 
 /** No verdict can be given, because the app is not running as it should. */
 export class AppFailure extends Error {
-  /** `stranger`: a process that Relevo did not start holds one of the app's ports, which only the user can mend. */
-  readonly kind: 'broken' | 'stranger';
+  /** `foreign_process`: a process that Relevo did not start holds one of the app's ports, which only the user can fix. */
+  readonly kind: 'broken' | 'foreign_process';
 
   constructor(kind: AppFailure['kind'], message: string, output = '') {
     super(output.trim() ? `${message}\nIts last output:\n${tailOf(output)}` : message);

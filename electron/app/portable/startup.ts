@@ -110,7 +110,7 @@ export class Startup {
     const { script } = this.#options;
     for (; ; await sleep(POLL_MS, undefined, { signal: this.#signal })) {
       await this.#look();
-      await this.#refuseStrangers();
+      await this.#refuseForeignProcesses();
       const exitCode = this.#exitCode;
       if (exitCode) throw this.#broken(`exited with code ${exitCode}.`);
       const isStuck = this.#idledFor(this.#limits.idleMs);
@@ -180,7 +180,7 @@ export class Startup {
   }
 
   /** A stale copy of the app would answer in its place, and the verdict would be about other code. */
-  async #refuseStrangers(): Promise<void> {
+  async #refuseForeignProcesses(): Promise<void> {
     const { script, settings } = this.#options;
     const front = settings.url ? this.#configured([settings.url]) : printedAddresses(this.#output);
     const others = [...front, ...this.#configured(settings.ready ?? [])];
@@ -191,14 +191,14 @@ export class Startup {
       const all = await systemProcesses();
       const members = script.membersAmong(all);
       const holders = await listeningAmong(all, port);
-      const stranger = holders.find((holder) => !members.includes(holder));
+      const foreign = holders.find((holder) => !members.includes(holder));
       const isHidden = holders.length === 0 && busy.includes(port) && (await isTaken(port));
-      if (!stranger && !isHidden) continue;
-      const holder = stranger
-        ? `process ${stranger.pid} (${stranger.commandLine()})`
+      if (!foreign && !isHidden) continue;
+      const holder = foreign
+        ? `process ${foreign.pid} (${foreign.commandLine()})`
         : 'a process of another user, or a container';
       throw new AppFailure(
-        'stranger',
+        'foreign_process',
         `Port ${port} is held by ${holder}, which Relevo did not start for this app. ` +
           'The user has to stop it, unless the app can listen on $PORT instead.',
       );

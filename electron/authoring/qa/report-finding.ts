@@ -17,7 +17,7 @@ const RESTARTED = 'The app was started anew for the replay, so go on with a goto
 const VERDICTS = {
   fails: 'Confirmed, and shown to the user.',
   passes: 'Not recorded: every step passed. End the steps with what should hold and does not.',
-  broken: 'Not recorded: the steps did not get as far as an expectation that fails. Mend them.',
+  broken: 'Not recorded: the steps did not get as far as an expectation that fails. Fix them.',
 };
 
 const input = z.strictObject({

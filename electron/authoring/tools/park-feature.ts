@@ -15,10 +15,10 @@ export function parkFeatureTool({ book }: Parts): Tool {
     prepare({ feature, reason }, call) {
       const entry = book.byNumber(feature, call.sessionId);
       if (isPassing(entry.status))
-        throw new Error(`Feature ${feature} is proven, so there is nothing to set aside.`);
+        throw new Error(`Feature ${feature} is proven, so there is nothing to park.`);
       if (hasBeenProven(entry) && !entry.rewording?.isRewrite) {
         throw new Error(
-          `Feature ${feature} worked before, and a regression cannot be parked. Mend the app or the check.`,
+          `Feature ${feature} worked before, and a regression cannot be parked. Fix the app or the check.`,
         );
       }
       return {

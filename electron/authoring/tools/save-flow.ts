@@ -77,7 +77,7 @@ function tryFlow(name: string, steps: Step[], call: CallContext, parts: Parts): 
   });
 }
 
-/** One repaired flow may mend many checks, which would otherwise each need a call. */
+/** One repaired flow may fix many checks, which would otherwise each need a call. */
 async function replayRegressed(
   { sessionId, signal }: CallContext,
   { book, replayer }: Parts,
@@ -87,8 +87,8 @@ async function replayRegressed(
     .filter(({ status, saved }) => status === 'regressed' && saved?.check.steps);
   if (entries.length === 0) return [];
   const { outcomes, failures } = await replayer.replayAll({ entries, signal });
-  const mended = outcomes.filter(({ verdict }) => !verdict.failure).length;
-  return [`${mended} of the ${entries.length} regressed features pass again.`, describeGroups(failures)];
+  const fixed = outcomes.filter(({ verdict }) => !verdict.failure).length;
+  return [`${fixed} of the ${entries.length} regressed features pass again.`, describeGroups(failures)];
 }
 
 export function saveFlowTool(parts: Parts): Tool {

@@ -29,7 +29,7 @@ class Tally {
     return [
       ...faults.map((fault, index) => `${index + 1}. ${describeFault(fault)}`),
       ...(this.unlisted.size > 0
-        ? [`… and ${this.unlisted.size} more, which show once these are mended.`]
+        ? [`… and ${this.unlisted.size} more, which show once these are fixed.`]
         : []),
     ].join('\n');
   }

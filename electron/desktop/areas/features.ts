@@ -31,7 +31,7 @@ function overviewOf(proof: Proof): FeatureOverview {
       rows: [],
       waiting: { proposed: [], displaced: [], missingSecrets: [], strayChecks: [] },
       owesWarning: false,
-      fault: error.message,
+      listError: error.message,
     };
   }
 }

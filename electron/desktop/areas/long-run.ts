@@ -19,7 +19,7 @@ async function stateOf(run: LongRun): Promise<RunState> {
   try {
     return { run: await run.reports.present() };
   } catch (error) {
-    return { fault: errorMessage(error) };
+    return { error: errorMessage(error) };
   }
 }
 

@@ -65,6 +65,6 @@ export function adviceOnPictures({ rejectedPictures = [] }: FeatureRecord, verdi
   }
   return (
     'Every other step passed. You cannot accept a baseline: the user does, in the Features pane, where the picture now waits. ' +
-    `If the change is a fault, mend it (${look}). If it is meant, say so and go on, or use park_feature.`
+    `If the change is a fault, fix it (${look}). If it is meant, say so and go on, or use park_feature.`
   );
 }

@@ -20,7 +20,10 @@ export async function abandonLanes(run: Run, store: RunStore, { checkouts }: Run
     const leftOut = [];
     if (owner && !inPlace && work?.good && worktree.exists) {
       const base = { commit: work.good, earlier: work.earlier };
-      const draft = await worktree.draft(base, { message: `Set aside: ${owner.title}\n\n${CAUSE}`, secrets });
+      const draft = await worktree.draft(base, {
+        message: `Rolled back: ${owner.title}\n\n${CAUSE}`,
+        secrets,
+      });
       if (draft.commit)
         owner.sideBranch = await worktree.repository.createBranch(sideBranchOf(owner), draft.commit);
       leftOut.push(...draft.leftOut.filter(({ path }) => !isInDependencyFolder(path)));

@@ -14,14 +14,15 @@ function revertedAmong(commits: LoggedCommit[]): Set<string> {
   return reverted;
 }
 
-/** A session that proved nothing has still left its work on the branch, unless that was set aside. */
+/** A session that proved nothing has still left its work on the branch, unless that was rolled back. */
 function featuresOf(session: Session | undefined, features: ReviewedFeature[]): ReviewedFeature[] {
   if (!session || session.result === 'set_aside') return [];
   const { gained, given, title } = session;
   if (gained.length > 0) return features.filter(({ key }) => gained.includes(key));
   if (given) return given.length === 1 ? features.filter(({ key }) => key === given[0]) : [];
   // Version 1 of a run's record names a session's task only in its title.
-  return features.filter((feature) => [nameOf([feature]), `Mend: ${nameOf([feature])}`].includes(title));
+  const name = title.replace(/^(Fix|Mend): /, '');
+  return features.filter((feature) => [title, name].includes(nameOf([feature])));
 }
 
 /** `commits` are oldest first, and so are the items. */

@@ -121,7 +121,7 @@ it("sets broken work aside, and keeps the notes, ignored files and the user's ch
   p.write({ 'app.js': 'broken', 'mine.txt': 'agent', 'notes.txt': '2' });
   p.remove('gone.txt');
   p.remove('idea.txt');
-  const { branch } = await repository.setAside({
+  const { branch } = await repository.rollBack({
     good,
     earlier,
     branch: 'relevo/set-aside',
@@ -215,7 +215,7 @@ it("runs none of the repository's code, whatever is done with it", async () => {
   const { commit, leftOut } = await repository.commit({ message: 'Work', earlier });
   expect(leftOut).toEqual([{ path: 'b.enc', reason: expect.stringContaining('filter') }]);
   expect(await repository.patchOf(commit!, 'a.txt')).toContain('+2');
-  await repository.setAside({ good, earlier, branch: 'aside', message: 'Aside', keep: [] });
+  await repository.rollBack({ good, earlier, branch: 'aside', message: 'Aside', keep: [] });
   await expect(repository.discard('b.enc')).rejects.toThrow(/filter/);
   await checkpoints.restore(checkpoint);
   expect([p.read('b.enc'), p.has('../ran')]).toEqual(['1', false]);

@@ -200,7 +200,7 @@ export class Repository {
    * Puts all work since the commit `good` on a new branch, and returns the current branch and the files to
    * `good`. Files in `keep`, ignored files, what is never committed and the user's earlier changes stay.
    */
-  async setAside(
+  async rollBack(
     options: CommitOptions & { good: string; branch: string; keep: string[] },
   ): Promise<{ branch?: string; leftOut: LeftOut[]; takenBack: string[] }> {
     await this.refuseUnfinished();
