@@ -1,9 +1,10 @@
 // `relevo verify` beside @playwright/test on the suite that `relevo export` writes, each from launch to exit.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CHAT_FEATURES, chatApp, provenChatFiles } from '../e2e/support/chat-app';
+import { CHAT_FEATURES, provenChatFiles } from '../e2e/support/chat-app';
 import { runExportedSuite } from '../e2e/support/exported-suite';
 import { featureFiles } from '../e2e/support/features';
+import { fixtureApp } from '../e2e/support/fixture-app';
 import { expect, test } from '../e2e/support/test';
 import { compare } from './support/figures';
 import { peerFile } from './support/peers.mjs';
@@ -53,7 +54,10 @@ const APPS = {
     return folder;
   },
   'the chat app': (relevo, workers: number) =>
-    chatApp(relevo, { ...provenChatFiles(), ...featureFiles(repeated(CHAT_FEATURES), { workers }) }),
+    fixtureApp(relevo, 'chat', {
+      ...provenChatFiles(),
+      ...featureFiles(repeated(CHAT_FEATURES), { workers }),
+    }),
 };
 
 async function timed<Value>(work: Promise<Value>) {

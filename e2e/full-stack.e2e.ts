@@ -1,5 +1,6 @@
-import { CHAT_FEATURES, CHAT_FLOWS, chatApp } from './support/chat-app';
+import { CHAT_FEATURES, CHAT_FLOWS } from './support/chat-app';
 import { click, featureFiles, fill, passesIn, shows } from './support/features';
+import { fixtureApp } from './support/fixture-app';
 import { newText } from './support/model';
 import { fails, succeeds } from './support/results';
 import { expect, test } from './support/test';
@@ -13,8 +14,9 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
 }) => {
   test.slow();
   const claimed = CHAT_FEATURES.map(({ description }) => ({ description, passes: true }));
-  const folder = chatApp(
+  const folder = fixtureApp(
     relevo,
+    'chat',
     featureFiles([...claimed, { description: 'Replies are signed' }, { description: 'Chats have folders' }]),
   );
   const build = relevo.command([

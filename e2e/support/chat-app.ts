@@ -1,11 +1,5 @@
 // A full-stack app: Vite in front, Express with no watcher behind, SQLite, a login and streamed replies.
-import fs from 'node:fs';
-import path from 'node:path';
-import { electronPath, ROOT } from '../../scripts/checkout.mjs';
 import { click, featureFiles, fill, flowFile } from './features';
-import type { Folder } from './folder';
-
-const SOURCE = path.join(ROOT, 'e2e/fixtures/chat');
 
 const has = (css: string, conditions: object) => ({ action: 'expect', target: { css }, ...conditions });
 const reads = (css: string, text: string) => has(css, { text });
@@ -97,19 +91,3 @@ export const provenChatFiles = (settings?: object) => ({
   ...flowFile('credentials', CHAT_FLOWS.credentials),
   ...flowFile('setup', CHAT_FLOWS.setup),
 });
-
-/** A committed copy of the app, with `files` added. It borrows this checkout's dependencies, and needs no network. */
-export function chatApp(
-  relevo: { folder(files: Record<string, string>): Folder },
-  files: Record<string, string> = {},
-) {
-  const names = fs.readdirSync(SOURCE, { recursive: true, encoding: 'utf8' });
-  const sources = names
-    .filter((name) => fs.statSync(path.join(SOURCE, name)).isFile())
-    .map((name) => [name, fs.readFileSync(path.join(SOURCE, name), 'utf8')]);
-  // Node 20 has no SQLite, and Electron's Node has.
-  const node = `ELECTRON_RUN_AS_NODE=1 exec ${JSON.stringify(electronPath())} --no-warnings "$@"\n`;
-  const folder = relevo.folder({ ...Object.fromEntries(sources), 'node.sh': node, ...files });
-  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(folder.root, 'node_modules'));
-  return folder;
-}

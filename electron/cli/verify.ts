@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { errorMessage } from '#shared/error-message';
 import { type Culprit, describeCulprit, FEATURE_LIST_FILE } from '#shared/features';
 import { describeSuite, type SuiteResult, summarizeSuite } from '#shared/suite';
@@ -29,6 +29,7 @@ interface Shard {
 interface VerifyFlags {
   junit?: string;
   shard?: Shard;
+  feature?: number[];
   fresh?: boolean;
   bisect?: boolean;
   unconfined?: boolean;
@@ -42,6 +43,18 @@ function parseShard(text: string): Shard {
 }
 
 /** Dealt out in turn, so that neighbours, which tend to be equally slow, are spread. */
+function addNumber(text: string, earlier: number[] = []): number[] {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a feature’s number, from 1.');
+  return [...new Set([...earlier, Number(text)])];
+}
+
+function entryNumbered(proof: Proof, number: number): FeatureEntry {
+  const entries = proof.features.entries();
+  const entry = entries.find((each) => each.number === number);
+  if (!entry) throw new SetupError(`There is no feature ${number}: the list has ${entries.length}.`);
+  return entry;
+}
+
 function entriesOfShard(proof: Proof, { index, count }: Shard): FeatureEntry[] {
   const entries = proof.features.entries();
   if (entries.length > 0 || proof.suite.command)
@@ -189,7 +202,8 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   const { checkouts, name } = project;
   const { checkout } = fresh ?? project;
   const { proof } = checkout;
-  const entries = entriesOfShard(proof, shard);
+  const entries =
+    flags.feature?.map((number) => entryNumbered(proof, number)) ?? entriesOfShard(proof, shard);
   if (sandbox && !sandbox.available) output.problem(`${sandbox.explanation} The app runs without one.`);
   for (const file of proof.waiting().strayChecks)
     output.problem(`${file} is not replayed: its "feature" matches no description in ${FEATURE_LIST_FILE}.`);
@@ -210,7 +224,7 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
       onTry: (text) => output.line(`${text}…`, 'dim'),
     });
   const { outcomes, causes } = await judge(proof, entries, context, flags.bisect ? findCulprits : undefined);
-  const tests = await runSuite(proof, shard, context);
+  const tests = flags.feature ? undefined : await runSuite(proof, shard, context);
   if (junit) writeJunit(junit, name, outcomes, tests);
   const features = {
     passing: outcomes.filter(({ verdict }) => !verdict.failure).length,
@@ -243,6 +257,11 @@ export function addVerifyCommand(program: Command, perform: Perform): void {
     .argument('<folder>', 'the project')
     .option('--junit <file>', 'also write a JUnit XML report')
     .option('--shard <i/n>', 'take only every nth feature, starting with the ith', parseShard)
+    .addOption(
+      new Option('--feature <n>', 'take only this feature, without the suite; repeatable')
+        .argParser(addNumber)
+        .conflicts('shard'),
+    )
     .option('--fresh', 'replay in a clean copy of the last commit, with no ignored or uncommitted file')
     .option('--bisect', 'find the commit that broke each regression')
     .option('--unconfined', 'run the app and command checks without the sandbox')
