@@ -71,7 +71,7 @@ test('verify resets before each try, tells flaky from failed, outlasts a crash, 
   });
   const shard = (which: string) => relevo.command(['verify', folder.root, '--json', '--shard', which]).exited;
   const [odd, even] = await Promise.all([shard('1/2'), shard('2/2')]);
-  expect([odd.code, statusesIn(odd.events)]).toEqual([
+  expect([odd.code, statusesIn(odd.events)], odd.stderr).toEqual([
     0,
     {
       'First visit': 'passed',

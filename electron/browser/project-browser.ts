@@ -136,7 +136,7 @@ export class ProjectBrowser {
   async [Symbol.asyncDispose](): Promise<void> {
     this.user.cancelPick();
     this.stage[Symbol.dispose]();
-    this.#replayer[Symbol.dispose]();
+    await this.#replayer[Symbol.asyncDispose]();
     await this.#shared?.[Symbol.asyncDispose]();
   }
 

@@ -107,8 +107,11 @@ export class Replayer {
     }
   }
 
-  [Symbol.dispose](): void {
-    for (const { timer } of this.#idle.splice(0)) clearTimeout(timer);
+  /** Quitting while storage is being emptied crashes Electron, so that is waited for. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    const idle = this.#idle.splice(0);
+    for (const { timer } of idle) clearTimeout(timer);
+    await Promise.all(idle.map(({ cleaned }) => cleaned));
     for (const tabs of this.#all.keys()) this.#retire(tabs);
   }
 
