@@ -104,3 +104,14 @@ test('the API key reaches no command, result, request body or stored file', asyn
   for (const { parentPath, name } of stored)
     expect(fs.readFileSync(path.join(parentPath, name)).includes(API_KEY), name).toBe(false);
 });
+
+test('the first request stays under 20,000 characters', async ({ relevo, model }) => {
+  relevo.run(relevo.folder());
+  const { body } = await model.say('Done.');
+  expect(JSON.stringify(body).length).toBeLessThan(20_000);
+  console.log(
+    'DBG',
+    JSON.stringify([body.system, body.tools, body.messages]).length,
+    JSON.stringify(body).length,
+  );
+});

@@ -23,6 +23,8 @@ async function openHost(): Promise<Host> {
   const host = new Opened({ dataFolder, environment, cipher: systemCipher() });
   // Electron's own answer to an uncaught error is a modal box, which would hang a run that nobody watches.
   process.on('uncaughtException', (error) => host.log.error('Uncaught', error));
+  // Electron warns on the terminal of every page that does not load, which a step has already reported.
+  process.removeAllListeners('warning').on('warning', ({ message }) => host.log.info(message));
   host.log.info(`Relevo ${app.getVersion()} on Electron ${process.versions.electron}, ${process.platform}`);
   return host;
 }

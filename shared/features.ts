@@ -135,6 +135,8 @@ export interface CheckFailure {
   isAppError?: boolean;
   /** The step's place among those of the check and its flows, from 0. */
   index?: number;
+  /** Its number among the check's own steps, from 1, and the user that an `as` step last named. */
+  place?: { number: number; user?: string };
 }
 
 /** The outcome of one replay, with its evidence. */

@@ -150,6 +150,12 @@ export class CheckRunner {
   }
 }
 
+/** Where the last of these steps stands, since a check often has the same step twice. */
+function placeOf(steps: PlannedStep[]): CheckFailure['place'] {
+  const user = steps.flatMap(({ step }) => (step.action === 'as' ? step.user : [])).at(-1);
+  return { number: steps.filter((each) => !each.flow).length, user };
+}
+
 function failureOf(replay: Replay, plan: PlannedStep[], knownErrors: string[]): CheckFailure | undefined {
   const errors = [...replay.exceptions.map((text) => `Uncaught exception: ${text}`), ...replay.serverErrors]
     .filter((text) => !knownErrors.some((known) => known && text.includes(known)))
@@ -169,6 +175,7 @@ function failureOf(replay: Replay, plan: PlannedStep[], knownErrors: string[]): 
     step: planned && describeStep(planned.step),
     flow: planned?.flow,
     index: replay.failure?.index,
+    place: replay.failure && placeOf(plan.slice(0, replay.failure.index + 1)),
     ...(!replay.failure && errors.length === faults.length && { isAppError: true }),
   };
 }

@@ -28,9 +28,11 @@ export function groupFailures(failed: { entry: Named; failure: CheckFailure }[])
   return [...groups.values()].sort((a, b) => b.features.length - a.features.length);
 }
 
-export function describeFailure({ step, flow, message }: CheckFailure): string {
+export function describeFailure({ step, flow, place, message }: CheckFailure): string {
   if (!step) return message;
-  return `Failed at: ${step}${flow ? ` (in the flow "${flow}")` : ''}\n${message}`;
+  const where = flow ? `in the flow "${flow}"` : place && `step ${place.number}`;
+  const details = [where, place?.user && `as ${place.user}`].filter(Boolean).join(', ');
+  return `Failed at: ${step}${details && ` (${details})`}\n${message}`;
 }
 
 function adviceFor({ failure, features }: FailureGroup): string | undefined {

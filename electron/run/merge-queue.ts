@@ -99,6 +99,10 @@ export class MergeQueue {
     const isRolledBack = judgement.result === 'set_aside';
     if (isRolledBack) {
       lane.show({ text: 'Rolling the work back' });
+      // This comes first, since a lane's own records go with its work.
+      const { suite } = lane.folder.checkout.proof;
+      suite.revertTo(WORK_OF_RUN);
+      this.#parts.checkouts.user.proof.suite.adopt(suite);
       await lane.folder.rollBack(session, paragraphs(`Rolled back: ${session.title}`, judgement.cause));
     }
     const { checkout } = lane.folder;
@@ -164,7 +168,7 @@ async function withdrawLostProofs(
   session: OpenSession,
   isRolledBack: boolean,
 ): Promise<void> {
-  const { features, userEdits, suite } = proof;
+  const { features, userEdits } = proof;
   const entries = features.entries();
   const lost = entries.filter(({ key, status, record }) => {
     const isLost = isRolledBack ? (record.lastPassed?.at ?? 0) >= session.startedAt : status === 'regressed';
@@ -172,7 +176,6 @@ async function withdrawLostProofs(
   });
   await features.withdraw(lost.map(({ key }) => ({ key, wasClaimed: session.before[key] === 'claimed' })));
   if (!isRolledBack) return;
-  suite.revertTo(WORK_OF_RUN);
   // The scripts are back as they were when these checks passed, whatever was accepted since.
   for (const { key, saved } of entries)
     if (saved?.check.command && passedBefore(session, key)) await userEdits.acceptScripts(key);

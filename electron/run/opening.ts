@@ -158,9 +158,9 @@ export async function codingOpening(
   const entries = setting.checkout.proof.features.entries(open.id);
   const tasks = entries.filter(({ key }) => key in open.tasks);
   const others = openSessionsOf(setting.run);
-  const next = entries
-    .filter(({ key, status }) => status === 'failing' && ![open, ...others].some((each) => key in each.tasks))
-    .slice(0, NEXT_FEATURES);
+  const next = entries.filter(
+    ({ key, status }) => status === 'failing' && ![open, ...others].some((each) => key in each.tasks),
+  );
   const work =
     open.kind === 'mending'
       ? [
@@ -187,7 +187,10 @@ export async function codingOpening(
     ),
     section(
       'Left for later sessions',
-      bullets(next.map((each) => `Feature ${each.number}: ${shortened(each.description)}`)),
+      bullets(
+        next.slice(0, NEXT_FEATURES).map((each) => `Feature ${each.number}: ${shortened(each.description)}`),
+      ),
+      next.length > NEXT_FEATURES && `And ${next.length - NEXT_FEATURES} more.`,
     ),
     section('Your work', ...work),
     section('Which steps prove what', whichSteps.trim()),

@@ -269,6 +269,9 @@ export class Scheduler {
     await this.#branch.bringFolderAlong();
     const elsewhere = await this.#branch.describeFolder();
     if (elsewhere || signal.aborted) return { text: elsewhere };
+    this.lanes[0]?.show({
+      text: 'Starting the app in your own folder, which may first install its dependencies',
+    });
     const cause = await this.#project.checkouts.user.proof
       .startApp(signal)
       .then(() => undefined, errorMessage);

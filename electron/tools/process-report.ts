@@ -36,9 +36,13 @@ export async function waitFor(
   }
 }
 
+/** By the number of the signal, which a shell adds to 128. */
+const CRASHES: Record<number, string> = { 4: 'SIGILL', 6: 'SIGABRT', 11: 'SIGSEGV' };
+
 function statusOf({ id, exitCode, isAlive }: ShellProcess): string {
   if (exitCode === undefined) return `process ${id} is still running`;
-  return `exit code ${exitCode}${isAlive ? `; what it left in the background goes on as process ${id}` : ''}`;
+  const signal = CRASHES[exitCode - 128];
+  return `exit code ${exitCode}${signal ? `, a crash with ${signal}` : ''}${isAlive ? `; what it left in the background goes on as process ${id}` : ''}`;
 }
 
 export async function reportOn(

@@ -49,7 +49,7 @@ export function verifyFeatureTool(parts: Parts): Tool {
       'The only way to make a feature pass. Starts the app on the current code and replays a check in a clean browser of 1280×720, from the front page. ' +
       '`steps` are browser steps, without evaluate, that do what the feature says and `expect` what only the working feature shows. ' +
       'An uncaught exception, an unanswered dialog or a 5xx that no step caused fails it. The check is saved and replayed after every later change, so it must make its own data, since what you entered by hand is gone: ' +
-      '{{unique}} is a new token on each replay, {{today+3}} a date (YYYY-MM-DD), {{env.NAME}} a secret; the browser tool takes these too. ' +
+      '{{unique}} is a new token on each replay, {{today+3}} a date (YYYY-MM-DD) by the moved clock, {{env.NAME}} a secret; the browser tool takes these too. ' +
       '`command` (passes on exit 0) is for what steps cannot show; in a project with pages, the reviewer or user must agree. ' +
       'With neither, replays the saved or last tried check. `setup: false` skips the setup flow.',
     input,

@@ -64,7 +64,7 @@ function checkText(
   const isMet =
     (text === undefined || hasText(actual, text, rules)) &&
     (matches === undefined || firstGroup(matches, rules.isData ? actual : squeeze(actual)) !== undefined);
-  if (!isMet) throw new Unmet(`${subject} is ${quote(squeeze(actual))}.`);
+  if (!isMet) throw new Unmet(`${subject} is ${quote(rules.isData ? actual : squeeze(actual))}.`);
 }
 
 function checkAddress({ url, exact, version, ...others }: Expectation, actual: string): void {

@@ -50,3 +50,9 @@ test('a date is counted from the local day', () => {
   expect(days).toEqual(['2028-02-27', '2028-03-01', '2028-01-31']);
   expect(dayFromToday(0, { nowMs: Date.UTC(2028, 1, 27, 23), timeZone: 'Asia/Tokyo' })).toBe('2028-02-28');
 });
+
+test('in a file, lines and tabs count, and the kind of line ending does not', () => {
+  const holds = (actual: string) => hasText(actual, 'a\tb c\r\n1\t2\r\n', { isData: true, exact: true });
+  const files = ['\ufeffa\tb c\n1\t2', 'a\tb c\r\n1\t2\r\n', 'a\tb c 1\t2', 'a b c\n1 2', 'a\tb\nc\n1\t2'];
+  expect(files.map(holds)).toEqual([true, true, false, false, false]);
+});

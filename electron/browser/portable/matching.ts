@@ -15,7 +15,7 @@ export interface TextRules {
   version?: 1 | 2;
   exact?: boolean;
   ignoresCase?: boolean;
-  /** In a file or a reply, a comma parts two numbers. */
+  /** In a file or a reply, a comma parts two numbers, and a line break or a tab is not a space. */
   isData?: boolean;
 }
 
@@ -31,16 +31,19 @@ export function quote(text: string | null | undefined): string {
   return JSON.stringify(text.length > MAX_QUOTED_CHARS ? `${text.slice(0, MAX_QUOTED_CHARS)}…` : text);
 }
 
-/** An empty `wanted` means that there is no text. Runs of white space count as one space. */
+/** Any kind of line ending stands for any other. */
+function dataPattern(text: string): string {
+  return withoutHints(text).split(/\r?\n/).map(escapeForPattern).join('\\r?\\n').replaceAll(/ +/g, ' +');
+}
+
+/** An empty `wanted` means that there is no text. On a page, runs of white space count as one space. */
 export function hasText(actual: string, wanted: string, rules: TextRules = {}): boolean {
   const { version = 2, exact, ignoresCase, isData } = rules;
   const words = squeeze(wanted);
   if (words === '') return squeeze(actual) === '';
   const gap = `[\\s${BOUNDARY}]`;
-  const body = words
-    .split(' ')
-    .map((word) => Array.from(word, escapeForPattern).join(`${BOUNDARY}*`))
-    .join(`${gap}+`);
+  const spelt = (word: string): string => Array.from(word, escapeForPattern).join(`${BOUNDARY}*`);
+  const body = isData ? dataPattern(wanted.trim()) : words.split(' ').map(spelt).join(`${gap}+`);
   const point = isData ? '\\.' : '[.,]';
   const before = version > 1 && /^\d/.test(words) ? `(?<!\\d${point}?|(?:^|[\\s(:=${BOUNDARY}])[-−])` : '';
   const after = version > 1 && /\d$/.test(words) ? `(?!${point}?\\d)` : '';
