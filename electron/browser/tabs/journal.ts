@@ -10,6 +10,7 @@ import { Emitter } from '../../support/emitter';
 import { clip } from '../clip';
 import { Pending } from '../portable/settle';
 import { ignore } from '../portable/time';
+import { type ConsoleCall, consoleText } from './console-text';
 
 const MAX_ENTRIES = 500;
 const MAX_TEXT_CHARS = 2000;
@@ -33,6 +34,10 @@ export interface News {
 
 const noNews = (): News => ({ notes: [], exceptions: [], consoleErrors: [], failedRequests: [] });
 
+function sourceOf(place?: { url: string; lineNumber: number }): string | undefined {
+  return place?.url ? `${clip(place.url, MAX_URL_CHARS)}:${place.lineNumber + 1}` : undefined;
+}
+
 function append<Entry>(list: Entry[], entry: Entry): void {
   if (list.push(entry) > MAX_ENTRIES) list.shift();
 }
@@ -54,6 +59,13 @@ export class Journal {
     page.on('response', (response) => this.#onResponse(response));
     page.on('requestfinished', (request) => this.#onEnd(request));
     page.on('requestfailed', (request) => this.#onEnd(request));
+  }
+
+  /** These bypass Playwright, which would keep an object for each argument until the page goes. */
+  noteConsoleCall({ type, args, executionContextId, stackTrace }: ConsoleCall): void {
+    // A call from a page that has gone is only being repeated to a new listener.
+    if (executionContextId === 0) return;
+    this.#log(LEVELS[type] ?? 'log', consoleText(args), sourceOf(stackTrace?.callFrames[0]));
   }
 
   note(text: string): void {
@@ -84,12 +96,7 @@ export class Journal {
   #onConsole(message: ConsoleMessage): void {
     // The request itself is reported.
     if (message.text().startsWith('Failed to load resource')) return;
-    const { url, lineNumber } = message.location();
-    this.#log(
-      LEVELS[message.type()] ?? 'log',
-      message.text(),
-      url ? `${clip(url, MAX_URL_CHARS)}:${lineNumber + 1}` : undefined,
-    );
+    this.#log(LEVELS[message.type()] ?? 'log', message.text(), sourceOf(message.location()));
   }
 
   #onException({ name, message, stack }: Error): void {

@@ -8,6 +8,7 @@ import { emulateDevice } from '../portable/emulation';
 import type { SendCommand } from '../portable/input';
 import type { Scenario } from '../portable/scenario';
 import { atMost, ignore } from '../portable/time';
+import { CONSOLE_CALL, type ConsoleCall } from './console-text';
 import { Devtools, type DevtoolsEvent } from './devtools';
 import type { Dialogs } from './dialogs';
 import type { Journal } from './journal';
@@ -71,6 +72,7 @@ export class Tab {
       this.navigation.crashed();
     });
     this.devtools.onFrameSession((session) => this.#injectScripts(session));
+    this.devtools.on<ConsoleCall>(CONSOLE_CALL, (call) => options.journal.noteConsoleCall(call));
     onObservation(this.devtools, (observation) => {
       const isOwnInput =
         observation.kind !== 'invalid' && this.#connection.bridge.wasSendingInput(observation.atMs);
@@ -271,6 +273,7 @@ export class Tab {
 
   /** Of dialogs, Playwright hears only of a refused `beforeunload`, or it would go on waiting for that navigation. */
   #concernsPlaywright({ method, params }: DevtoolsEvent): boolean {
+    if (method === CONSOLE_CALL) return false;
     if (method === 'Page.javascriptDialogOpening') {
       return (params as { type: string }).type === 'beforeunload' && !this.navigation.isLeaving;
     }
