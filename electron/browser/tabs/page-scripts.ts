@@ -24,8 +24,9 @@ export function injectPageScripts(
   const add = (script: object): void =>
     devtools.post('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }, session);
   devtools.post('Page.enable', {}, session);
-  devtools.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, session);
   add({ source: observer, worldName: WORLD });
+  // This comes once the world exists, since a popup of the same origin keeps the one from its first, blank page.
+  devtools.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }, session);
   add({
     source: `(${installClock.toString()})(${clockOffsetMs}); (${trackTimers.toString()})(); (${trackCopies.toString()})()`,
   });
