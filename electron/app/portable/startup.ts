@@ -182,7 +182,10 @@ export class Startup {
   /** A stale copy of the app would answer in its place, and the verdict would be about other code. */
   async #refuseForeignProcesses(): Promise<void> {
     const { script, settings } = this.#options;
-    const front = settings.url ? this.#configured([settings.url]) : printedAddresses(this.#output);
+    // A crash often names a service that the app only uses, and is then the thing to report.
+    const hasOtherCause = Boolean(this.#exitCode) && !/in use/i.test(this.#output);
+    const printed = hasOtherCause ? [] : printedAddresses(this.#output);
+    const front = settings.url ? this.#configured([settings.url]) : printed;
     const others = [...front, ...this.#configured(settings.ready ?? [])];
     // What `services` started is not Relevo's child, and may be printed or waited for.
     const own = settings.services ? this.#configured([settings.url]) : others;
@@ -200,7 +203,10 @@ export class Startup {
       throw new AppFailure(
         'foreign_process',
         `Port ${port} is held by ${holder}, which Relevo did not start for this app. ` +
-          'The user has to stop it, unless the app can listen on $PORT instead.',
+          'The user has to stop it, unless the app can listen on $PORT instead.' +
+          (settings.url || busy.includes(port)
+            ? ''
+            : ' If it is a service that the app only uses, give the app’s own address as `url`.'),
       );
     }
   }
