@@ -89,6 +89,8 @@ test('the user reviews, comments on, reverts and commits what the agent changed'
   await test.step('a rewind takes back what a command wrote, and leaves the commit', async () => {
     await chat.button('Rewind or fork from here').last().click();
     await page.getByRole('menuitem', { name: 'Rewind files only' }).click();
+    await expect(page.getByRole('dialog')).toContainText(/count\.js\s*Changed while a command ran/);
+    await page.getByRole('dialog').getByRole('button', { name: 'Rewind' }).click();
     await show('Uncommitted');
     await expect(file('src/count.js')).toContainText('Deleted');
     await expectAccessible(page);
@@ -102,6 +104,30 @@ test('the user reviews, comments on, reverts and commits what the agent changed'
     await page.getByRole('menuitem', { name: 'Rewind conversation only' }).click();
     await expect(chat.log).not.toContainText('Added a default.');
     expect(folder.has('src/count.js')).toBe(true);
+    await chat.button('Rewind or fork from here').click();
+    await page.getByRole('menuitem', { name: 'Rewind conversation only' }).click();
+    await expect(chat.pane).not.toContainText('Done.');
+    await show('Session');
+    await expect(pane.getByRole('region')).toHaveText([/\.env/, /cart\.js/, /count\.js/]);
+  });
+
+  await test.step('an edit from elsewhere shows by itself', async () => {
+    folder.write('notes.md', 'From the terminal\n');
+    await expect(file('notes.md')).toContainText('From the terminal');
+  });
+
+  await test.step('the history keeps it all, and brings back any version', async () => {
+    await chat.button('History').click();
+    const revert = pane.getByRole('article', { name: 'Reverted notes.md', exact: true });
+    await expect(revert).toContainText('Undone');
+    await revert.getByRole('button', { expanded: false }).click();
+    await expect(revert).toContainText('My own idea');
+    await expectAccessible(page);
+    await revert.getByRole('button', { name: 'Restore notes.md' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Restore' }).click();
+    await expect.poll(() => folder.read('notes.md')).toBe('Notes\nMy own idea\n');
+    await pane.getByRole('button', { name: 'Undo: Restored an earlier notes.md' }).click();
+    await expect.poll(() => folder.read('notes.md')).toBe('From the terminal\n');
   });
 });
 

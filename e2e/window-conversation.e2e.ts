@@ -26,6 +26,7 @@ test('the conversation shows the work, and the Context pane what the model is se
     });
     model.others = () => ({ text: 'Nothing else uses it.' });
     await model.call('delegate', { task: 'Find other uses' });
+    expect(promptText(model.requests.at(-2)!), 'a helper is told the state of now').toContain('M app.js');
     await chat.button(/^Thought/).click();
     await expect(chat.log).toContainText('Then an edit.');
     await chat.button(/^Edit app.js/).click();
@@ -182,16 +183,17 @@ test('a plan is accepted, and its work rewound, restored and forked', async ({ r
   folder.write('mine.txt', 'Made since');
   folder.write('hello.txt', 'Made anew');
   await chat.button('Undo rewind').click();
-  await expect(page.getByRole('dialog')).toContainText('Changed since the rewind: hello.txt.');
-  await page.getByRole('button', { name: 'Undo anyway' }).click();
+  await expect(page.getByRole('dialog')).toContainText(/hello\.txt\s*Changed since/);
+  await page.getByRole('dialog').getByRole('button', { name: 'Undo' }).click();
   await expect(chat.log).toContainText('Written.');
   expect([folder.read('hello.txt'), folder.read('mine.txt')]).toEqual(['Hello', 'Made since']);
 
   await chooseAtLastMessage('Rewind files only');
-  await expect(page.getByRole('dialog')).toContainText('Changed outside this session: mine.txt.');
+  await expect(page.getByRole('dialog')).toContainText(/mine\.txt\s*Changed outside/);
   await expectAccessible(page);
-  await page.getByRole('button', { name: 'Rewind them too' }).click();
-  await expect(chat.pane).toContainText('Files rewound.');
+  await page.getByRole('checkbox', { name: 'mine.txt' }).uncheck();
+  await page.getByRole('dialog').getByRole('button', { name: 'Rewind' }).click();
+  await expect(chat.pane).toContainText('Rewound 1 file. Not put back: mine.txt.');
   await expect(chat.log).toContainText('Written.');
   expect(folder.has('hello.txt')).toBe(false);
 

@@ -20,7 +20,9 @@ delete process.env.RELEVO_CRASHED;
 
 async function openHost(): Promise<Host> {
   const { Host: Opened } = await import('./project/host');
-  const host = new Opened({ dataFolder, environment, cipher: systemCipher() });
+  const host = Opened.open({ dataFolder, environment, cipher: systemCipher() });
+  // No program has been started yet.
+  host.providers.removeKeysFrom(process.env);
   // Electron's own answer to an uncaught error is a modal box, which would hang a run that nobody watches.
   process.on('uncaughtException', (error) => host.log.error('Uncaught', error));
   // Electron warns on the terminal of every page that does not load, which a step has already reported.

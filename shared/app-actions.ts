@@ -37,6 +37,7 @@ const actions = {
   show_browser: { label: 'Show Browser', shortcut: 'Mod+1' },
   show_features: { label: 'Show Features', shortcut: 'Mod+2' },
   show_changes: { label: 'Show Changes', shortcut: 'Mod+3' },
+  show_history: { label: 'Show the History of Rewinds and Reverts' },
   show_context: { label: 'Show Context', shortcut: 'Mod+4' },
   show_terminal: { label: 'Show Terminal', shortcut: 'Mod+5' },
   show_console: { label: 'Show Console', shortcut: 'Mod+6' },

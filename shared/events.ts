@@ -62,6 +62,8 @@ export interface ToolResult {
   callId: string;
   text: string;
   isError: boolean;
+  /** The error is only that the user stopped the turn. */
+  isStopped?: boolean;
   pictures?: string[];
   files?: FileSighting[];
   display?: ResultDisplay;
@@ -122,16 +124,36 @@ export type SessionEvent =
   /** A request that left no reply in this session: a summary, a child's, or one that was discarded. */
   | { type: 'spent'; spend: Spend }
   | { type: 'memory_changed'; memory: WorkingMemory; byUser?: boolean }
+  /** The user has given the session another model. The model is not told. */
+  | { type: 'model_switched'; model: string }
   /** The service no longer accepts the thinking blocks so far, so they are left out from here on. */
   | { type: 'thinking_dropped' }
-  /** The project's files: as user message `messageSeq` found them, after call `callId`, or else before a call. */
-  | { type: 'checkpoint'; id: string; messageSeq?: number; callId?: string }
+  /** The project's files: as user message `messageSeq` found them, after call `callId`, or else outside a call. */
+  | {
+      type: 'checkpoint';
+      id: string;
+      messageSeq?: number;
+      callId?: string;
+      /** The files that are exactly what the call wrote. Any other change may be the user's. */
+      written?: string[];
+    }
   /**
    * The conversation goes on from event `toSeq`, which is the one just before when only files went back.
    * `filesBefore` is the checkpoint that undoes the change to the files, and `filesAfter` is how it left them.
-   * `isUndo` marks such an undoing.
+   * `isUndo` marks such an undoing. `entry` is its id in the history, and `undoes` that of what it took back.
+   * `fileCount` files were replaced, and those in `leftAlone` were not.
    */
-  | { type: 'rewound'; toSeq: number; filesBefore?: string; filesAfter?: string; isUndo?: boolean }
+  | {
+      type: 'rewound';
+      toSeq: number;
+      filesBefore?: string;
+      filesAfter?: string;
+      isUndo?: boolean;
+      entry?: string;
+      undoes?: string;
+      fileCount?: number;
+      leftAlone?: string[];
+    }
   /** What the project's own tests say of the turn's work. The model does not see it. */
   | ({ type: 'suite' } & SuiteFinding)
   | ({ type: 'turn_ended' } & TurnOutcome);
@@ -162,4 +184,6 @@ export interface SessionSummary {
   updatedAt: number;
   /** True when the app ended while the session was in a turn. */
   unfinished: boolean;
+  /** Missing until one is chosen or the first turn takes the default. Empty once its provider has been removed. */
+  model?: string;
 }

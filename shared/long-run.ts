@@ -31,6 +31,8 @@ export const runRequestSchema = z.object({
   laneCount: z.int().min(1).max(MAX_LANES).default(1),
   /** Works in the user's folder, one session at a time. */
   inPlace: z.boolean().default(false),
+  /** The model of its first session. Each later one takes that of the one before. */
+  model: z.string().min(1).optional(),
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 

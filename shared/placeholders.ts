@@ -1,4 +1,5 @@
 // The `{{…}}` in the strings of a step or a command.
+import { mapStringsIn } from './map-strings';
 import type { Step } from './steps';
 
 export const RESERVED_NAMES = ['unique', 'user', 'today', 'env'];
@@ -70,15 +71,7 @@ export function namesKeptBy(step: Step): string[] {
 
 /** `change` is given each string with the path to it. A script is code, and holds no placeholders. */
 export function mapStrings(step: Step, change: (text: string, path: string[]) => unknown): Step {
-  function map(value: unknown, path: string[]): unknown {
-    if (typeof value === 'string') return change(value, path);
-    if (Array.isArray(value)) return value.map((item) => map(item, path));
-    if (!(value instanceof Object)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([name, part]) => [name, map(part, [...path, name])]),
-    );
-  }
-  return step.action === 'evaluate' ? step : ({ ...(map(step, []) as Step), action: step.action } as Step);
+  return step.action === 'evaluate' ? step : ({ ...mapStringsIn(step, change), action: step.action } as Step);
 }
 
 /** What is filled into a regular expression has to be escaped. */

@@ -46,6 +46,8 @@ export function modelFor(role: ModelRole, settings: Settings): string {
   return role === 'subagent' && settings.model.startsWith('claude-') ? CHEAP_CLAUDE : settings.model;
 }
 
+export const NO_MODEL = 'The provider of this session’s model has been removed. Choose a model for it.';
+
 /** Each once, the agent's first. */
 export function modelsInUse(settings: Settings): string[] {
   const roles: ModelRole[] = settings.review ? ['agent', 'subagent', 'review'] : ['agent', 'subagent'];

@@ -9,12 +9,14 @@ import { SessionStore } from '../../electron/memory/session-store';
 import { Models } from '../../electron/model/models';
 import { Providers } from '../../electron/model/providers';
 import { Permissions } from '../../electron/permissions/permissions';
+import { Redactor } from '../../electron/project/redactor';
 import { Sessions } from '../../electron/sessions/sessions';
 import { PictureStore } from '../../electron/storage/picture-store';
 import { SettingsStore } from '../../electron/storage/settings-store';
 import { Vault } from '../../electron/storage/vault';
 import { delegateTool } from '../../electron/subagents/delegate';
 import { askUserTool } from '../../electron/tools/ask-user';
+import { editFileTool } from '../../electron/tools/edit-file';
 import { readFileTool } from '../../electron/tools/read-file';
 import { updateMemoryTool } from '../../electron/tools/update-memory';
 import { writeFileTool } from '../../electron/tools/write-file';
@@ -65,6 +67,13 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
   const models = openModels(dataFolder, { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: baseUrl });
   models.settingsStore.update(chosen);
   const settings = models.settingsStore.current;
+  const secrets: Record<string, string> = {};
+  const redactor = new Redactor({
+    named: () => secrets,
+    keys: () => models.providers.secrets(),
+    typedPasswords: () => [],
+    workspaces: () => [workspace],
+  });
   const readFile = readFileTool({
     workspace,
     savePicture: () => Promise.reject(new Error('Needs Electron.')),
@@ -80,13 +89,14 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
     settings: () => models.settingsStore.current,
     tools: () => tools,
     beforeTurn: async () => {},
-    redact: (text) => text,
+    redactor,
     warn,
   };
   const sessions: Sessions = new Sessions(services);
   const tools = [
     readFile,
-    writeFileTool({ workspace }),
+    writeFileTool({ workspace, redact: redactor.redact }),
+    editFileTool({ workspace, redact: redactor.redact }),
     askUserTool({ permissions }),
     updateMemoryTool(sessions),
     delegateTool({ children: sessions, readingTools: [readFile], memories: sessions }),
@@ -102,6 +112,7 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
     database,
     sessions,
     settings,
+    secrets,
     warnings,
     restart: () => new Sessions(services),
   };

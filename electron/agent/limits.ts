@@ -17,7 +17,7 @@ export class Budget {
 
 export interface TurnLimits {
   budget?: Budget;
-  /** No request starts after this time. */
+  /** No request starts after this time, and what is under way is cut soon after it. */
   deadlineMs?: number;
   maxSteps?: number;
   /** Tokens in and out, without those read from the cache. */
@@ -27,6 +27,8 @@ export interface TurnLimits {
   /** Ends the turn after the step that makes it true. */
   isDone?(): boolean;
 }
+
+export const OUT_OF_TIME = 'The time limit was reached.';
 
 export class LimitReached extends Error {}
 
@@ -72,7 +74,7 @@ export class Meter {
         `The cost limit of $${budget.limitUsd} was reached ($${budget.spentUsd.toFixed(2)} spent).`,
       );
     }
-    if (Date.now() >= this.deadlineMs) throw new LimitReached('The time limit was reached.');
+    if (Date.now() >= this.deadlineMs) throw new LimitReached(OUT_OF_TIME);
     if (this.#steps >= maxSteps) throw new LimitReached(`The limit of ${maxSteps} steps was reached.`);
     if (this.#tokens >= maxTokens) throw new LimitReached(`The limit of ${maxTokens} tokens was reached.`);
   }

@@ -1,9 +1,8 @@
 import type { Vault } from '../storage/vault';
+import type { Redaction, TextKind } from '../support/redact';
 
 /** For a machine with no vault, such as CI. */
 const VARIABLE_PREFIX = 'RELEVO_SECRET_';
-/** Hiding a shorter value would garble ordinary text. */
-const MIN_REDACTED_LENGTH = 4;
 
 export type SecretStore = Pick<Vault, 'secrets' | 'setSecret' | 'hasKeyring'>;
 
@@ -11,8 +10,10 @@ export type SecretStore = Pick<Vault, 'secrets' | 'setSecret' | 'hasKeyring'>;
 export class Secrets {
   readonly #vault: SecretStore;
   readonly #projectId: string;
+  readonly #redaction: Redaction;
 
-  constructor(vault: SecretStore, projectId: string) {
+  constructor(vault: SecretStore, projectId: string, redaction: Redaction) {
+    this.#redaction = redaction;
     this.#vault = vault;
     this.#projectId = projectId;
   }
@@ -41,15 +42,18 @@ export class Secrets {
     );
   }
 
-  /** Gives a function that puts a secret's placeholder wherever its value shows. */
-  redactor(): (text: string) => string {
-    const longestFirst = Object.entries(this.all())
-      .filter(([, value]) => value.length >= MIN_REDACTED_LENGTH)
-      .sort(([, a], [, b]) => b.length - a.length);
-    return (text) =>
-      longestFirst.reduce((clean, [name, value]) => {
-        const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)];
-        return spellings.reduce((rest, spelling) => rest.replaceAll(spelling, `{{env.${name}}}`), clean);
-      }, text);
+  /** Gives a function that puts a placeholder wherever any secret shows, of the project's or not. */
+  redactor(kind: TextKind = 'output'): (text: string) => string {
+    return (text) => this.#redaction.redact(text, kind);
+  }
+
+  /** To call before the project's programs run. */
+  refresh(): Promise<void> {
+    return this.#redaction.refresh();
+  }
+
+  /** The values that no commit may hold. */
+  unmistakable(): Promise<string[]> {
+    return this.#redaction.unmistakable();
   }
 }

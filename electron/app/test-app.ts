@@ -27,7 +27,11 @@ export function openApp(files: Record<string, string>, startLimits?: StartLimits
     root: project.root,
     shell,
     commands: new Commands(shell, { confinesCommands }),
-    secrets: new Secrets(vault, 'project'),
+    secrets: new Secrets(vault, 'project', {
+      redact: (text) => text,
+      refresh: async () => {},
+      unmistakable: async () => [],
+    }),
     trees: new Trees(project.root, new Checkpoints(project)),
     startLimits,
   });

@@ -53,6 +53,10 @@ export class ProjectBrowser {
     return this.#shared?.handover.agentWaiting ?? false;
   }
 
+  get typedPasswords(): string[] {
+    return [this.#shared, this.#lent].flatMap((page) => page?.handover.actions.passwords ?? []);
+  }
+
   get logs(): BrowserLogs {
     return (this.#lent ?? this.#shared)?.tabs.journal.logs ?? { console: [], network: [] };
   }

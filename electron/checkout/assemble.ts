@@ -26,6 +26,7 @@ import type { Permissions } from '../permissions/permissions';
 import type { Shell } from '../shell/shell';
 import type { PictureStore } from '../storage/picture-store';
 import type { Children } from '../subagents/children';
+import type { Redaction } from '../support/redact';
 import type { Tool } from '../tools/tool';
 import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
 import type { Workspace } from '../workspace/workspace';
@@ -42,6 +43,7 @@ export interface ProofOptions {
   browser: ProjectBrowser;
   permissions: Pick<Permissions, 'confinesCommands' | 'authorize'>;
   vault: SecretStore;
+  redactor: Redaction;
   pictures: PictureStore;
   children: Children;
   /** What the reviewer may use besides the browser. */
@@ -76,7 +78,7 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     phase: new Phase(root, files, ledger),
   };
 
-  const secrets = new Secrets(options.vault, options.projectId);
+  const secrets = new Secrets(options.vault, options.projectId, options.redactor);
   const app = { ...stored, secrets, commands: new Commands(shell, options.permissions) };
   const host = new AppHost(app);
   const replays = {

@@ -6,6 +6,7 @@ import { ProjectBrowser } from '../browser/project-browser';
 import { Shell } from '../shell/shell';
 import type { Tool } from '../tools/tool';
 import { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import { LossGuard } from '../workspace/loss-guard';
 import type { Worktree } from '../workspace/repository/worktree';
 import { Workspace } from '../workspace/workspace';
 import type { ProofOptions } from './assemble';
@@ -14,7 +15,7 @@ import { Proof } from './proof';
 /** What every checkout of a project has in common. */
 export interface ProjectServices extends Pick<
   ProofOptions,
-  'projectId' | 'projectFolder' | 'permissions' | 'vault' | 'pictures' | 'children'
+  'projectId' | 'projectFolder' | 'permissions' | 'vault' | 'redactor' | 'pictures' | 'children'
 > {
   dataFolder: string;
   headless: boolean;
@@ -41,6 +42,8 @@ export class Checkout implements AsyncDisposable {
   readonly root: string;
   readonly workspace: Workspace;
   readonly checkpoints: Checkpoints;
+  /** A copy needs none: it cannot change git's data, and its secret files are copies. */
+  readonly lossGuard?: LossGuard;
   readonly shell: Shell;
   readonly browser: ProjectBrowser;
   readonly proof: Proof;
@@ -60,6 +63,8 @@ export class Checkout implements AsyncDisposable {
       ...folders,
       indexFile: copy && path.join(copy.folder, 'checkpoint-index'),
     });
+    const { secretValues } = this.workspace;
+    if (!copy) this.lossGuard = new LossGuard({ ...folders, checkpoints: this.checkpoints, secretValues });
     this.shell = this.#owned.use(new Shell({ root, dataFolder, ...(copy && sandboxOf(copy)) }));
     this.browser = this.#owned.use(
       new ProjectBrowser({

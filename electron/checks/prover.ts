@@ -212,7 +212,7 @@ export class Prover {
       const work = entry.saved ? '' : await workDiff(checkpoints, entry.record.startTree, trial.scene.tree);
       const facts = {
         changes,
-        work: secrets.redactor()(work),
+        work: secrets.redactor('source')(work),
         files: current,
         isNewCommand,
         seenFailingFirst: wasSeenFailing(trial),

@@ -66,6 +66,7 @@ export class Stage {
     const signal = AbortSignal.any([options.signal, this.#closing.signal]);
     return this.#turns.run(async () => {
       signal.throwIfAborted();
+      await secrets.refresh();
       try {
         return await files.suspect(async () => {
           const value = await work(await this.#setScene({ ...options, signal }), signal);
@@ -74,6 +75,8 @@ export class Stage {
         });
       } catch (error) {
         if (!(error instanceof AppFailure)) throw error;
+        // The start script may have written a secret file.
+        await secrets.refresh();
         error.message = secrets.redactor()(error.message);
         if (error.kind === 'foreign_process') this.blocked.emit(error);
         throw error;

@@ -13,6 +13,7 @@ import { existingAppArea } from './areas/existing-app';
 import { exportArea } from './areas/export';
 import { extensionsArea } from './areas/extensions';
 import { featuresArea } from './areas/features';
+import { historyArea } from './areas/history';
 import { longRunArea } from './areas/long-run';
 import { permissionsArea } from './areas/permissions';
 import { reviewArea } from './areas/review';
@@ -44,6 +45,7 @@ export function connectEngine(desk: Desk, projects: OpenProjects): Engine {
     ...attached(visualArea(desk)),
     ...attached(doctorArea(desk)),
     ...attached(changesArea(desk)),
+    ...attached(historyArea(desk)),
     ...attached(longRunArea(desk, projects)),
     ...attached(reviewArea(desk)),
     ...attached(worktreesArea(desk)),

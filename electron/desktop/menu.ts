@@ -51,7 +51,7 @@ export function installMenu(desk: Desk): void {
     menu(
       '&View',
       actions('palette'),
-      actions('show_browser', 'show_features', 'show_changes', 'show_context'),
+      actions('show_browser', 'show_features', 'show_changes', 'show_history', 'show_context'),
       actions('show_terminal', 'show_console', 'show_network'),
       actions('toggle_bottom', 'toggle_actions', 'toggle_theme'),
       [...actions('zoom_in', 'zoom_out', 'zoom_reset'), { role: 'togglefullscreen' }],

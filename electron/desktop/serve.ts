@@ -57,7 +57,7 @@ export async function serveWindow(
   quitWithWindow(window, projects);
   callForAttention(window, projects);
   installMenu(desk);
-  const early = { ...appArea(desk, projects).handlers, ...modelsArea(desk).handlers };
+  const early = { ...appArea(desk, projects).handlers, ...modelsArea(desk, projects).handlers };
 
   async function open(root: string | null | undefined): Promise<void> {
     if (root) await projects.open(root).catch((error: unknown) => host.warn(errorMessage(error)));

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import type { ExtensionsState } from '#shared/ipc/extensions';
-import { redactValues } from '../support/redact';
+import { replaceSecrets, unnamedSecrets } from '../support/redact';
 import { describeServers } from './mcp/describe';
 import type { RosterOptions } from './mcp/roster';
 import { McpServers } from './mcp/servers';
@@ -26,7 +26,7 @@ export class Extensions implements AsyncDisposable {
   async state(): Promise<ExtensionsState> {
     await this.servers.refresh();
     const { skills, problems } = await this.skills.list();
-    const hide = (text: string): string => redactValues(text, this.servers.secrets);
+    const hide = (text: string): string => replaceSecrets(text, unnamedSecrets(this.servers.secrets));
     return {
       servers: this.servers
         .views()

@@ -5,7 +5,6 @@ import type { OutsiderWatch } from '../features/files/outsider-watch';
 import type { Project } from '../project/project';
 import { agentTools } from '../project/toolbox';
 import { Mutex } from '../support/mutex';
-import { redactValues } from '../support/redact';
 import { Gate, MAX_RESULT_CHARS } from '../tools/gate';
 import type { Tool } from '../tools/tool';
 
@@ -54,10 +53,7 @@ export class ServedTools implements AsyncDisposable {
       seenFiles: { hashOf: () => undefined, isInWindow: () => false },
       decide: (request) => project.permissions.authorize({ ...request, sessionId, signal }),
       changingFiles: (_callId, run) => run(),
-      redact: async (text, { isProgramOutput }) =>
-        project.redact(
-          isProgramOutput ? redactValues(text, await project.checkout.workspace.secretValues()) : text,
-        ),
+      redactor: project.redactor,
       saveOutput: (callId, text) => project.outputs.save(sessionId, callId, text),
       record: (event) => event.type === 'tool_result' && resolve(event),
     });

@@ -39,7 +39,7 @@ function isSound(file: string, latestVersion: number): boolean {
   }
 }
 
-function rollBack(file: string): string {
+function moveAside(file: string): string {
   const aside = `${file}.damaged-${Date.now()}`;
   for (const suffix of ['', '-wal', '-shm']) {
     if (fs.existsSync(file + suffix)) fs.renameSync(file + suffix, aside + suffix);
@@ -72,7 +72,7 @@ export function openDatabase(
     opening.exec('BEGIN EXCLUSIVE');
     if (fs.existsSync(file) && !isSound(file, migrations.length)) {
       warn(
-        `The session database was damaged. It is kept as ${rollBack(file)}, and a new one has been started.`,
+        `The session database was damaged. It is kept as ${moveAside(file)}, and a new one has been started.`,
       );
     }
     fs.rmSync(suspicionMarker(file), { force: true });

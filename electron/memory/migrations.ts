@@ -37,4 +37,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER forget_event_text AFTER DELETE ON events
   BEGIN DELETE FROM event_text WHERE rowid = old.id; END;
   `,
+  `
+  ALTER TABLE sessions ADD COLUMN model TEXT; -- NULL before the first turn, and empty once its provider is removed
+  ALTER TABLE sessions ADD COLUMN queue TEXT NOT NULL DEFAULT '[]';
+  UPDATE sessions SET model = (
+    SELECT body ->> '$.spend.model' FROM events
+    WHERE session = sessions.id AND body ->> '$.type' = 'reply'
+    ORDER BY seq DESC LIMIT 1
+  );
+  `,
 ];

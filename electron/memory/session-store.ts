@@ -1,16 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import type { LoggedEvent, SessionEvent, SessionSummary } from '#shared/events';
+import type { LoggedEvent, SessionEvent, SessionSummary, UserMessage } from '#shared/events';
 import type { SessionHit } from '#shared/ipc/session';
 import { type Database, explainingFailure } from './database';
 
 const MAX_HITS = 50;
 /** The start of a result is enough to find it by, and keeps the index small. */
 const INDEXED_RESULT_CHARS = 4000;
-const SUMMARY_COLUMNS = 'id, title, kind, created_at AS createdAt, updated_at AS updatedAt, unfinished';
+const SUMMARY_COLUMNS =
+  'id, title, kind, created_at AS createdAt, updated_at AS updatedAt, unfinished, model';
 
-type SummaryRow = Omit<SessionSummary, 'unfinished'> & { unfinished: number };
+type SummaryRow = Omit<SessionSummary, 'unfinished' | 'model'> & { unfinished: number; model: string | null };
 
-const toSummary = (row: SummaryRow): SessionSummary => ({ ...row, unfinished: row.unfinished === 1 });
+const toSummary = (row: SummaryRow): SessionSummary => ({
+  ...row,
+  unfinished: row.unfinished === 1,
+  model: row.model ?? undefined,
+});
 
 function searchableText(event: SessionEvent): string | undefined {
   if (event.type === 'user_message') return event.text;
@@ -28,6 +33,18 @@ function searchableText(event: SessionEvent): string | undefined {
 function toMatchQuery(query: string): string {
   const words = query.match(/[^\s\0]+/g) ?? [];
   return words.map((word) => `"${word.replaceAll('"', '""')}"*`).join(' ');
+}
+
+const OF_PROVIDER = "parent IS NULL AND instr(model, ? || ':') = 1";
+
+/** In all projects. */
+export function countSessionsUsing(database: Database, provider: string): number {
+  return Number(database.prepare(`SELECT count(*) FROM sessions WHERE ${OF_PROVIDER}`).pluck().get(provider));
+}
+
+/** Such a session waits for the user to choose a model, rather than go to a provider that they did not choose. */
+export function detachSessionsFrom(database: Database, provider: string): void {
+  database.prepare(`UPDATE sessions SET model = '' WHERE ${OF_PROVIDER}`).run(provider);
 }
 
 /** One project's sessions and their append-only logs. */
@@ -52,13 +69,14 @@ export class SessionStore {
     kind,
     title,
     parent,
-  }: Pick<SessionSummary, 'kind' | 'title'> & { parent?: string }): SessionSummary {
+    model,
+  }: Pick<SessionSummary, 'kind' | 'title' | 'model'> & { parent?: string }): SessionSummary {
     const [id, now] = [randomUUID(), Date.now()];
     this.#run(
-      'INSERT INTO sessions (id, project, parent, kind, title, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      [id, this.#project, parent, kind, title, now, now],
+      'INSERT INTO sessions (id, project, parent, kind, title, model, created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      [id, this.#project, parent, kind, title, model, now, now],
     );
-    return { id, kind, title, createdAt: now, updatedAt: now, unfinished: false };
+    return { id, kind, title, model, createdAt: now, updatedAt: now, unfinished: false };
   }
 
   find(id: string): SessionSummary | undefined {
@@ -74,6 +92,20 @@ export class SessionStore {
 
   rename(id: string, title: string): void {
     this.#run('UPDATE sessions SET title = ? WHERE project = ? AND id = ?', [title, this.#project, id]);
+  }
+
+  setModel(id: string, model: string): void {
+    this.#run('UPDATE sessions SET model = ? WHERE id = ?', [model, id]);
+  }
+
+  /** The messages that wait for the session's next step. */
+  queueOf(id: string): UserMessage[] {
+    const [row] = this.#all<{ queue: string }>('SELECT queue FROM sessions WHERE id = ?', [id]);
+    return row ? (JSON.parse(row.queue) as UserMessage[]) : [];
+  }
+
+  setQueue(id: string, messages: UserMessage[]): void {
+    this.#run('UPDATE sessions SET queue = ? WHERE id = ?', [JSON.stringify(messages), id]);
   }
 
   /** A session that is still marked as in a turn when it is next opened was cut off by a crash. */

@@ -11,6 +11,7 @@ import {
 import { AUTOMATIC } from '#shared/settings';
 import type { SettingsStore } from '../storage/settings-store';
 import type { Vault } from '../storage/vault';
+import { isGuessable } from '../support/redact';
 import { SetupError } from '../support/setup-error';
 import { isClaude } from './catalog';
 import type { Connection } from './protocol';
@@ -121,6 +122,24 @@ export class Providers {
     return [...stored, ...PRESETS.map(({ id }) => this.#variable(id, 'API_KEY'))].flatMap((key) =>
       key && !PLACEHOLDER_KEY.test(key) ? [key] : [],
     );
+  }
+
+  /** Removes every variable that holds a key, under whatever name, unless the user made it a project secret. */
+  removeKeysFrom(env: NodeJS.ProcessEnv): void {
+    const keys = this.secrets();
+    for (const [name, value = ''] of Object.entries(env)) {
+      const holdsKey = keys.some((key) => (isGuessable(key) ? value.trim() === key : value.includes(key)));
+      if (holdsKey && !name.startsWith('RELEVO_SECRET_')) delete env[name];
+    }
+  }
+
+  /** The keys that an MCP server's definition may ask for by name. */
+  keyVariables(): Record<string, string> {
+    const entries = PRESETS.flatMap(({ id }) => {
+      const key = id !== ANTHROPIC && this.#variable(id, 'API_KEY');
+      return key ? [[variableOf(id, 'API_KEY'), key] as const] : [];
+    });
+    return Object.fromEntries(entries);
   }
 
   #variable(id: string, what: 'API_KEY' | 'BASE_URL'): string | undefined {

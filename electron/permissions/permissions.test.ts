@@ -187,10 +187,11 @@ describe('approvals', () => {
     permissions.mode = 'edits';
 
     const { mode, rules } = open(undefined, {}, { projectFolder }).permissions.state();
-    expect([mode, ...rules.map(({ text }) => text)]).toEqual([
+    expect([mode, ...rules.map(({ text, scope }) => `${scope} ${text}`)]).toEqual([
       'edits',
-      'run_command(ls *)',
-      'run_command(pwd *)',
+      'project run_command(ls *)',
+      'project run_command(pwd *)',
+      'session run_command(ls *)',
     ]);
   });
 

@@ -195,6 +195,11 @@ export class Permissions {
     this.#reconsider();
   }
 
+  forgetSession(sessionId: string): void {
+    this.#book.forgetSession(sessionId);
+    this.changed.emit();
+  }
+
   agreeToUnconfined(): void {
     this.#unconfined = true;
     this.changed.emit();

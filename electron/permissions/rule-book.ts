@@ -21,6 +21,8 @@ const fileSchema = z.object({
   allow: ruleList,
   ask: ruleList,
   deny: ruleList,
+  /** What is allowed in one session only, by its id. */
+  sessions: z.record(z.string(), ruleList).optional(),
 });
 type Stored = z.infer<typeof fileSchema>;
 
@@ -32,16 +34,16 @@ function rulesOf(lists: RuleLists, scope: RuleEntry['scope']): Rule[] {
 export class RuleBook {
   readonly #file: string;
   #stored: Rule[] = [];
-  #passing: Rule[];
+  readonly #ofLaunch: Rule[];
 
   constructor(projectFolder: string, launchRules: RuleLists = { allow: [], ask: [], deny: [] }) {
     this.#file = path.join(projectFolder, 'permissions.json');
-    this.#passing = rulesOf(launchRules, 'launch');
+    this.#ofLaunch = rulesOf(launchRules, 'launch');
     this.reload();
   }
 
   all(): Rule[] {
-    return [...this.#stored, ...this.#passing];
+    return [...this.#stored, ...this.#ofLaunch];
   }
 
   forSession(sessionId: string | undefined): Rule[] {
@@ -51,7 +53,10 @@ export class RuleBook {
   /** Another Relevo process, or the user's editor, may have changed the file. */
   reload(): Stored {
     const stored = readJsonFile(this.#file, fileSchema) ?? fileSchema.parse({ version: 1 });
-    this.#stored = rulesOf(stored, 'project');
+    const ofSessions = Object.entries(stored.sessions ?? {}).flatMap(([sessionId, texts]) =>
+      texts.map((text) => parseRule({ effect: 'allow', text, scope: 'session', sessionId })),
+    );
+    this.#stored = [...rulesOf(stored, 'project'), ...ofSessions];
     return stored;
   }
 
@@ -61,18 +66,23 @@ export class RuleBook {
 
   /** Adds all of them or, if one is malformed, none. */
   add(entries: RuleEntry[]): void {
-    for (const rule of entries.map(parseRule)) {
-      const { effect, text } = rule;
-      if (rule.scope === 'project')
-        this.#change((stored) => (stored[effect] = [...new Set([...stored[effect], text])]));
-      else this.#passing = [...this.#passing.filter((each) => !isSame(each, rule)), rule];
-    }
+    for (const rule of entries.map(parseRule))
+      this.#changeList(rule, (texts) => [...new Set([...texts, rule.text])]);
   }
 
   remove(entry: Omit<RuleEntry, 'scope'>): void {
-    const { effect, text, sessionId } = entry;
-    if (sessionId !== undefined) this.#passing = this.#passing.filter((each) => !isSame(each, entry));
-    else this.#change((stored) => (stored[effect] = stored[effect].filter((each) => each.trim() !== text)));
+    this.#changeList(entry, (texts) => texts.filter((each) => each.trim() !== entry.text));
+  }
+
+  forgetSession(sessionId: string): void {
+    if (this.reload().sessions?.[sessionId]) this.#change((stored) => delete stored.sessions?.[sessionId]);
+  }
+
+  #changeList({ effect, sessionId }: Omit<RuleEntry, 'scope'>, edit: (texts: string[]) => string[]): void {
+    this.#change((stored) => {
+      if (sessionId === undefined) stored[effect] = edit(stored[effect]);
+      else stored.sessions = { ...stored.sessions, [sessionId]: edit(stored.sessions?.[sessionId] ?? []) };
+    });
   }
 
   #change(edit: (stored: Stored) => void): void {
@@ -81,8 +91,4 @@ export class RuleBook {
     writeJsonFile(this.#file, stored);
     this.reload();
   }
-}
-
-function isSame(a: Omit<RuleEntry, 'scope'>, b: Omit<RuleEntry, 'scope'>): boolean {
-  return a.effect === b.effect && a.text === b.text && a.sessionId === b.sessionId;
 }

@@ -80,13 +80,13 @@ export function namesTool(rule: Rule, tool: string): boolean {
 }
 
 /**
- * A rule speaks of the tool that it names. Rules about commands and origins, and those that restrict a
- * path, also hold when another tool does the same thing.
+ * A rule speaks of the tool that it names. Rules about commands, origins and the paths to edit, and those that
+ * restrict reading a path, also hold when another tool does the same thing.
  */
 export function speaksOf(rule: Rule, tool: string, kind: Access['kind']): boolean {
   const isOfThisKind = TOOLS_BY_ACCESS[kind].includes(rule.tool);
   if (namesTool(rule, tool)) return rule.pattern === undefined || isOfThisKind;
-  if (kind === 'read' || kind === 'edit')
-    return isOfThisKind && rule.effect !== 'allow' && rule.pattern !== undefined;
+  if (kind === 'edit') return isOfThisKind && rule.pattern !== undefined;
+  if (kind === 'read') return isOfThisKind && rule.effect !== 'allow' && rule.pattern !== undefined;
   return isOfThisKind;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { errorMessage } from '#shared/error-message';
 import { CrashLog } from '../browser/crash-log';
 import { fitPicture } from '../browser/pictures/fit-picture';
 import { type Database, openDatabase } from '../memory/database';
@@ -11,7 +12,8 @@ import { PictureStore } from '../storage/picture-store';
 import { SettingsStore } from '../storage/settings-store';
 import { type Cipher, Vault } from '../storage/vault';
 import { Emitter } from '../support/emitter';
-import { redactValues } from '../support/redact';
+import { replaceSecrets, unnamedSecrets } from '../support/redact';
+import { SetupError } from '../support/setup-error';
 
 export interface HostOptions {
   dataFolder: string;
@@ -36,7 +38,20 @@ export class Host implements Disposable {
   readonly warnings = new Set<string>();
   readonly warned = new Emitter<string>();
 
-  constructor({ dataFolder, cipher, environment }: HostOptions) {
+  static open(options: HostOptions): Host {
+    try {
+      return new Host(options);
+    } catch (cause) {
+      if (cause instanceof SetupError) throw cause;
+      const advice = 'Make it a folder that you can write to, or name another in RELEVO_HOME.';
+      throw new SetupError(
+        `The data folder ${options.dataFolder} cannot be used (${errorMessage(cause)}). ${advice}`,
+        { cause },
+      );
+    }
+  }
+
+  private constructor({ dataFolder, cipher, environment }: HostOptions) {
     fs.mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
     this.dataFolder = fs.realpathSync.native(dataFolder);
     this.log = openLog(this.dataFolder);
@@ -56,9 +71,9 @@ export class Host implements Disposable {
     return path.join(this.dataFolder, 'projects', projectId);
   }
 
-  /** For anything that is about to be stored or sent. */
+  /** For text that belongs to no project. */
   withoutApiKey(text: string): string {
-    return redactValues(text, this.providers.secrets());
+    return replaceSecrets(text, unnamedSecrets(this.providers.secrets()));
   }
 
   /** Stores an image from outside in a form that the model service accepts, and gives its id. Throws if it is corrupt. */

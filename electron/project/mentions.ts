@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Attachment } from '#shared/events';
 import type { Checkout } from '../checkout/checkout';
+import { decodeText } from '../workspace/files/content';
 import type { Project } from './project';
 
 /** A larger file is left for the agent to read in parts. */
@@ -13,9 +14,15 @@ function attachmentFor({ permissions }: Project, { workspace }: Checkout, mentio
     const stats = fs.statSync(absolute);
     const isAllowed =
       permissions.effectOfReading({ path: relative, secret }, { tool: 'read_file' }) === 'allow';
-    if (!isAllowed || !stats.isFile() || stats.size > MAX_ATTACHED_BYTES) return [];
-    const text = fs.readFileSync(absolute, 'utf8');
-    return text.includes('\0') ? [] : [{ label: relative, text }];
+    if (!stats.isFile()) return [];
+    const leftOut = (why: string): Attachment[] => [
+      { label: `${relative} (not attached: ${why})`, text: 'Use read_file for what you need of it.' },
+    ];
+    if (!isAllowed) return leftOut('reading it needs approval');
+    if (stats.size > MAX_ATTACHED_BYTES) return leftOut(`over ${MAX_ATTACHED_BYTES / 1000} KB`);
+    const bytes = fs.readFileSync(absolute);
+    const text = decodeText(bytes);
+    return text.includes('\0') ? leftOut('not text') : [{ label: relative, text }];
   } catch {
     // Not every @word is a file of the project. The word itself still reaches the model.
     return [];

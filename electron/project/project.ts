@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Mode } from '#shared/permissions';
-import { modelsInUse, type Settings } from '#shared/settings';
+import { modelsInUse, NO_MODEL, type Settings } from '#shared/settings';
 import type { Checkout } from '../checkout/checkout';
 import { Checkouts } from '../checkout/checkouts';
 import { SessionWorktrees } from '../checkout/session-worktrees';
@@ -15,11 +15,12 @@ import { LongRun } from '../run/long-run';
 import type { CheckoutServices, SessionServices } from '../sessions/services';
 import { Sessions } from '../sessions/sessions';
 import { userEnvironment } from '../shell/environment';
-import { redactValues } from '../support/redact';
 import { SetupError } from '../support/setup-error';
 import type { Tool } from '../tools/tool';
+import { usersCredentials } from './credentials';
 import type { Host } from './host';
 import type { Location } from './locate';
+import { Redactor } from './redactor';
 import { agentTools, readingTools } from './toolbox';
 
 const PRUNE_EVERY_MS = 3600_000;
@@ -53,6 +54,7 @@ export class Project implements AsyncDisposable {
   readonly extensions: Extensions;
   readonly outputs: SavedOutputs;
   readonly run: LongRun;
+  readonly redactor: Redactor;
   readonly #options: ProjectOptions;
   readonly #owned = new AsyncDisposableStack();
   readonly #tools = new WeakMap<Checkout, Tool[]>();
@@ -83,9 +85,16 @@ export class Project implements AsyncDisposable {
         dataFolder,
         isTrusted: () => this.isTrusted,
         environment: () => userEnvironment(closing.signal),
+        keys: host.providers.keyVariables(),
       }),
     );
-    const { permissions } = this;
+    this.redactor = new Redactor({
+      named: () => this.checkout.proof.secrets.all(),
+      keys: () => [...host.providers.secrets(), ...this.extensions.servers.secrets, ...usersCredentials()],
+      typedPasswords: () => this.checkouts.all.flatMap(({ browser }) => browser.typedPasswords),
+      workspaces: () => this.checkouts.all.map(({ workspace }) => workspace),
+    });
+    const { permissions, redactor } = this;
     this.checkouts = this.#owned.use(
       new Checkouts(
         {
@@ -95,6 +104,7 @@ export class Project implements AsyncDisposable {
           permissions,
           headless: options.headless,
           crashLog: host.crashLog,
+          redactor,
           vault: host.vault,
           pictures: host.pictures,
           children: { run: (spec, call) => this.sessions.run(spec, call) },
@@ -132,6 +142,12 @@ export class Project implements AsyncDisposable {
     return { ...this.host.settings.current, ...this.#options.overrides };
   }
 
+  /** A model that a flag names holds over the session's own. */
+  settingsOf(sessionId?: string): Settings {
+    const own = sessionId === undefined ? undefined : this.store.find(sessionId)?.model;
+    return this.#settingsWith(own);
+  }
+
   get service(): ModelService {
     return this.#options.service ?? this.host.models;
   }
@@ -155,20 +171,18 @@ export class Project implements AsyncDisposable {
     return lanes?.some((lane) => lane.checkout === checkout.id) ?? false;
   }
 
-  /** Takes out the API key, and the secrets of the project and of its MCP servers. */
-  redact(text: string): string {
-    const withoutSecrets = this.checkout.proof.secrets.redactor()(text);
-    return this.host.withoutApiKey(redactValues(withoutSecrets, this.extensions.servers.secrets));
-  }
-
   /** Throws unless every chosen model has the key that it needs. */
-  requireModel(): void {
-    if (!this.isSample) for (const model of modelsInUse(this.settings)) this.host.models.require(model);
+  requireModel(agentModel?: string): void {
+    const settings = this.#settingsWith(agentModel);
+    if (!settings.model) throw new SetupError(NO_MODEL);
+    if (!this.isSample) for (const model of modelsInUse(settings)) this.host.models.require(model);
   }
 
   /** Throws unless a cost limit could be kept. `limit` is what the user calls it. */
-  requirePrices(limit = 'the cost limit'): void {
-    const unpriced = modelsInUse(this.settings).find((model) => !this.service.info(model).price);
+  requirePrices(limit = 'the cost limit', agentModel?: string): void {
+    const unpriced = modelsInUse(this.#settingsWith(agentModel)).find(
+      (model) => !this.service.info(model).price,
+    );
     if (!unpriced) return;
     throw new SetupError(
       `The price of ${unpriced} is not known, so ${limit} could not be kept. Enter it in Settings, under Models.`,
@@ -196,6 +210,14 @@ export class Project implements AsyncDisposable {
   /** Stops the sessions, then ends every process that they left. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.#owned.disposeAsync();
+  }
+
+  #settingsWith(model: string | undefined): Settings {
+    return {
+      ...this.host.settings.current,
+      ...(model !== undefined && { model }),
+      ...this.#options.overrides,
+    };
   }
 
   /** A commit is named for the user's last message. */
@@ -238,10 +260,10 @@ export class Project implements AsyncDisposable {
       locksFolder: path.join(this.projectFolder, 'locks'),
       service: this.service,
       outputs: this.outputs,
-      settings: () => this.settings,
+      settings: (sessionId) => this.settingsOf(sessionId),
       roleOf: (kind) => (kind === 'qa' ? proof.visual.tester : proof.coverage).role,
       offers: () => this.extensions.offers(),
-      redact: (text) => this.redact(text),
+      redactor: this.redactor,
       warn: (message) => host.warn(message),
     };
   }

@@ -10,7 +10,7 @@ import { processTool } from '../tools/process';
 import { readFileTool } from '../tools/read-file';
 import { runCommandTool } from '../tools/run-command';
 import { searchTool } from '../tools/search';
-import type { Tool } from '../tools/tool';
+import type { Tool, ToolOutput } from '../tools/tool';
 import { updateMemoryTool } from '../tools/update-memory';
 import { writeFileTool } from '../tools/write-file';
 import type { Workspace } from '../workspace/workspace';
@@ -28,17 +28,31 @@ export function readingTools(
   ];
 }
 
-/** Undoes whatever the tool's programs do to the feature list and the checks, and tells the model so. */
-function guarded(tool: Tool, proof: Checkout['proof']): Tool {
+const withNotice = ({ value, notice }: { value: ToolOutput; notice?: string }): ToolOutput =>
+  notice ? { ...value, text: `${value.text}\n\n${notice}` } : value;
+
+/**
+ * Undoes whatever the tool's programs do to the feature list and the checks, and tells the model so.
+ * A command that ran unasked in `auto` also loses nothing that a rewind could not bring back.
+ */
+function guarded(tool: Tool, { proof, lossGuard }: Checkout, permissions: Project['permissions']): Tool {
   return {
     ...tool,
     async prepare(input, call) {
       const prepared = await tool.prepare(input, call);
+      const run = async (): Promise<ToolOutput> => withNotice(await proof.guardFiles(() => prepared.run()));
+      const command = prepared.access
+        .flatMap((each) => ('input' in each ? each.input : 'command' in each ? each.command : []))
+        .join(' ');
       return {
         ...prepared,
         async run() {
-          const { value, notice } = await proof.guardFiles(() => prepared.run());
-          return notice ? { ...value, text: `${value.text}\n\n${notice}` } : value;
+          const isUnasked =
+            permissions.mode === 'auto' && (await permissions.wouldAllow(tool.name, prepared.access));
+          if (!lossGuard || !isUnasked) return run();
+          return withNotice(
+            await lossGuard.around(proof.secrets.redactor('source')(command || tool.name), run),
+          );
         },
       };
     },
@@ -48,17 +62,20 @@ function guarded(tool: Tool, proof: Checkout['proof']): Tool {
 /** The same tools, in the same order, for every session: they are the start of the cached prefix. */
 export function agentTools(
   project: Pick<Project, 'permissions' | 'sessions' | 'host' | 'extensions'>,
-  { workspace, shell, browser, proof }: Checkout,
+  checkout: Checkout,
   { frames = true } = {},
 ): Tool[] {
   const { permissions, sessions, extensions, host } = project;
+  const { workspace, shell, browser, proof } = checkout;
+  const guard = (tool: Tool): Tool => guarded(tool, checkout, permissions);
+  const redact = proof.secrets.redactor('source');
   const reading = readingTools(project, workspace);
   return [
     ...reading,
-    writeFileTool({ workspace }),
-    editFileTool({ workspace }),
-    guarded(runCommandTool({ shell, permissions }), proof),
-    guarded(processTool({ shell, permissions }), proof),
+    writeFileTool({ workspace, redact }),
+    editFileTool({ workspace, redact }),
+    guard(runCommandTool({ shell, permissions })),
+    guard(processTool({ shell, permissions })),
     browserTool({
       browser,
       frames,
@@ -70,9 +87,6 @@ export function agentTools(
     askUserTool({ permissions }),
     ...proof.tools,
     skillTool(extensions.skills, workspace),
-    guarded(
-      mcpTool(extensions.servers, (bytes) => host.importPicture(bytes)),
-      proof,
-    ),
+    guard(mcpTool(extensions.servers, (bytes) => host.importPicture(bytes))),
   ];
 }

@@ -53,7 +53,7 @@ export class InPlace implements LaneFolder {
     await this.#refuseOtherBranch();
     // The user's edits to the list and the checks go in first, or a rollback would take them along.
     if (lane.stage.state === 'idle' && !active.run.needsInitializer)
-      await this.repository.commit({ ...this.#commitOptions(LIST_UPDATE), only: HARNESS_PATHS });
+      await this.repository.commit({ ...(await this.#commitOptions(LIST_UPDATE)), only: HARNESS_PATHS });
     if (lane.work) lane.work.good = (await this.repository.head()).commit;
     active.save();
   }
@@ -144,9 +144,10 @@ export class InPlace implements LaneFolder {
       ...usersChecks,
       ...proof.userEdits.filesEditedSince(session.startedAt),
     ];
+    const options = await this.#commitOptions(message);
     const { branch, takenBack } = await proof.trustFiles(() =>
       this.repository.rollBack({
-        ...this.#commitOptions(message),
+        ...options,
         good,
         branch: sideBranchOf(session),
         keep,
@@ -164,7 +165,7 @@ export class InPlace implements LaneFolder {
   async land(_session: OpenSession, message: string): Promise<Landed> {
     await this.#refuseOtherBranch();
     await this.#parts.branch.untilGitIsFree();
-    const { leftOut } = await this.repository.commit(this.#commitOptions(message));
+    const { leftOut } = await this.repository.commit(await this.#commitOptions(message));
     const { commit } = await this.repository.head();
     return { leftOut, commit: commit === this.#parts.lane.work?.good ? undefined : commit };
   }
@@ -184,8 +185,8 @@ export class InPlace implements LaneFolder {
     if (lane.work) lane.work.leftAt ??= await this.checkout.checkpoints.take().catch(() => undefined);
   }
 
-  #commitOptions(message: string): CommitOptions {
-    return { message, earlier: this.#parts.lane.work?.earlier, secrets: this.#parts.branch.secrets };
+  async #commitOptions(message: string): Promise<CommitOptions> {
+    return { message, earlier: this.#parts.lane.work?.earlier, secrets: await this.#parts.branch.secrets() };
   }
 
   async #changed(from: string, to?: string): Promise<string[]> {

@@ -148,7 +148,7 @@ export class InWorktree implements LaneFolder {
     if (!session.isRolledBack) {
       const { commit, leftOut } = await this.#worktree.draft(this.#base, {
         message,
-        secrets: this.#branch.secrets,
+        secrets: await this.#branch.secrets(),
       });
       session.sideBranch = commit && (await this.repository.createBranch(sideBranchOf(session), commit));
       this.#keep(session, leftOut);
@@ -171,7 +171,7 @@ export class InWorktree implements LaneFolder {
     const { work, commit: parent } = this.#base;
     const { commit, leftOut } = await this.#worktree.draft(this.#base, {
       message,
-      secrets: this.#branch.secrets,
+      secrets: await this.#branch.secrets(),
     });
     this.#keep(session, leftOut);
     if (!commit) return { leftOut };

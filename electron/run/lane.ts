@@ -14,7 +14,14 @@ import { type Inspection, Inspector } from './inspection';
 import type { LaneFolder } from './lane-folder';
 import { codingOpening, initializerOpening, resumption, suspectsOf } from './opening';
 import type { ActiveRun, RunProject } from './parts';
-import { type LaneRecord, nextSessionNumber, type OpenSession, type Stage, type TurnEnd } from './run-store';
+import {
+  type LaneRecord,
+  nextModelOf,
+  nextSessionNumber,
+  type OpenSession,
+  type Stage,
+  type TurnEnd,
+} from './run-store';
 import { judge, type Standing, standingOf, statusesAt, takeReminder } from './standing';
 
 const MAX_BISECTED = 3;
@@ -73,7 +80,11 @@ export class Lane {
 
     const number = nextSessionNumber(run);
     const session: OpenSession = {
-      id: this.#project.sessions.create({ kind: 'build', title: `${number}. ${title}` }).id,
+      id: this.#project.sessions.create({
+        kind: 'build',
+        title: `${number}. ${title}`,
+        model: nextModelOf(run, this.#project.sessions),
+      }).id,
       number,
       kind,
       title,

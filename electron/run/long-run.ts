@@ -21,7 +21,7 @@ import { type ActiveRun, isFolderBusy, type RunProject } from './parts';
 import { newRun, resumedOrNewRun, resumedRun } from './plan';
 import { Reports } from './report/reports';
 import { BranchReview } from './review/branch-review';
-import { openSessionsOf, type Run, RunStore, spentBy, usedOfLimits } from './run-store';
+import { nextModelOf, openSessionsOf, type Run, RunStore, spentBy, usedOfLimits } from './run-store';
 import { FOLDER_IS_BUSY, mayWorkAlone, NEEDS_PERMISSION, Scheduler } from './scheduler';
 
 const ANSWER_WITHIN_MS = 5 * 60_000;
@@ -121,6 +121,12 @@ export class LongRun implements AsyncDisposable {
   async pause(reason = 'You paused the run.'): Promise<void> {
     this.#driving?.active.halt(new Halt('paused', reason));
     await this.#driving?.ended;
+  }
+
+  /** What a resume would go on with. Undefined for the default. */
+  nextModel(): string | undefined {
+    const run = this.#store.load();
+    return run && nextModelOf(run, this.#project.sessions);
   }
 
   leaveNote(text: string): void {

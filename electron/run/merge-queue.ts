@@ -115,8 +115,9 @@ export class MergeQueue {
 
     lane.show({ text: 'Committing' });
     const { subject, body } = describeWork(session, judgement, features.entries());
-    appendEntry(checkout.workspace, { ...session, at: judgement.endedAt, body });
-    const landed = await lane.folder.land(session, paragraphs(subject, body));
+    const redact = checkout.proof.secrets.redactor('source');
+    appendEntry(checkout.workspace, { ...session, at: judgement.endedAt, body: redact(body) });
+    const landed = await lane.folder.land(session, redact(paragraphs(subject, body)));
     if (!landed) return;
     await this.#close(lane, session, judgement, landed);
     if (damage) throw new Halt('failed', damage);

@@ -39,7 +39,7 @@ export class RunBranch {
       run.branch = branch;
       this.#active.save();
       const message = 'Add the project as it was before the first session';
-      const first = await this.#repository.commit({ message, secrets: this.secrets });
+      const first = await this.#repository.commit({ message, secrets: await this.secrets() });
       if (!first.commit) await this.#repository.commitNothing('Start the project');
     }
     if (!run.branch) return;
@@ -52,8 +52,8 @@ export class RunBranch {
     await this.bringFolderAlong();
   }
 
-  get secrets(): string[] {
-    return Object.values(this.#user.proof.secrets.all());
+  secrets(): Promise<string[]> {
+    return this.#user.proof.secrets.unmistakable();
   }
 
   /** Moves the user's folder to the branch, which changes no file. A run that finds nothing to do never gets here. */
@@ -91,7 +91,11 @@ export class RunBranch {
       await this.take();
       await this.untilGitIsFree();
       if (await this.isFollowed())
-        await this.#repository.commit({ message: LIST_UPDATE, only: LIST_FILES, secrets: this.secrets });
+        await this.#repository.commit({
+          message: LIST_UPDATE,
+          only: LIST_FILES,
+          secrets: await this.secrets(),
+        });
     }
     const tip = this.#isTaken ? await this.#branch.tip() : (await this.#repository.head()).commit;
     if (tip) return tip;

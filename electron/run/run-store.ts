@@ -12,6 +12,7 @@ import {
   totalCost,
 } from '#shared/long-run';
 import { tryLock } from '../memory/process-lock';
+import type { Sessions } from '../sessions/sessions';
 import { readJsonFile, writeJsonFile } from '../storage/json-file';
 import { Emitter } from '../support/emitter';
 
@@ -157,6 +158,12 @@ export function openSessionsOf({ lanes }: Pick<Run, 'lanes'>): OpenSession[] {
 
 export function nextSessionNumber(run: Run): number {
   return Math.max(0, ...[...run.sessions, ...openSessionsOf(run)].map(({ number }) => number)) + 1;
+}
+
+/** Undefined for the default. A run keeps its model through the night, until the user switches a session's. */
+export function nextModelOf(run: Run, sessions: Pick<Sessions, 'list'>): string | undefined {
+  const [latest] = [...run.sessions, ...openSessionsOf(run)].sort((a, b) => b.number - a.number);
+  return sessions.list().find(({ id }) => id === latest?.id)?.model ?? run.model;
 }
 
 export function spentBy(run: Run): number {

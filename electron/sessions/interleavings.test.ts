@@ -75,7 +75,11 @@ test('any interleaving of stops, crashes, queued messages and compactions leaves
     if (kind === 'stop' || kind === 'rewind') await session.stop();
     const { requests } = session.log.conversation;
     if (kind === 'rewind' && requests.length > 1) {
-      await rewind(session, engine, { seq: requests.at(-1).seq, files: false, conversation: true });
+      await rewind(session, engine.checkpoints, {
+        seq: requests.at(-1).seq,
+        files: false,
+        conversation: true,
+      });
     }
     return session;
   }

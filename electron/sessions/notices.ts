@@ -91,5 +91,5 @@ export async function addNotices(
     ),
   );
   const text = [news, ...facts.values()].filter(Boolean).join('\n');
-  if (text) log.record({ type: 'notice', text: services.redact(text), keys: [...facts.keys()] });
+  if (text) log.record({ type: 'notice', text, keys: [...facts.keys()] });
 }

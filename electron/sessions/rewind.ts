@@ -1,115 +1,146 @@
 import { activeBranch } from '#shared/active-branch';
 import type { EventOf, LoggedEvent } from '#shared/events';
+import {
+  type HistoryEntry,
+  isUnanswered,
+  listNames,
+  type Replacement,
+  type Risk,
+  type RiskAnswer,
+} from '#shared/history';
 import { SetupError } from '../support/setup-error';
-import type { SessionServices } from './services';
+import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
+import type { NewEntry } from '../workspace/checkpoints/history';
+import { replaceFiles } from '../workspace/checkpoints/replace';
 import type { Session } from './session';
 
-const MAX_FILES_NAMED = 5;
+const MAX_FILES_NAMED = 20;
 
-type Files = Pick<SessionServices, 'checkpoints' | 'warn'>;
+interface RewindRequest {
+  /** The user's message to go back to. */
+  seq: number;
+  files: boolean;
+  conversation: boolean;
+  answer?: RiskAnswer;
+}
+
+function messageAt(events: LoggedEvent[], seq: number): EventOf<'user_message'> {
+  const message = events.find((event) => event.seq === seq);
+  if (message?.type !== 'user_message')
+    throw new SetupError('That message is no longer part of the conversation.');
+  return message;
+}
 
 /** The conversation before the user's message `seq`, which is a point where no call is open. */
 export function eventsBefore(session: Session, seq: number): LoggedEvent[] {
   const events = activeBranch(session.log.all());
-  if (!events.some((event) => event.seq === seq && event.type === 'user_message')) {
-    throw new SetupError('That message is no longer part of the conversation.');
+  return events.slice(0, events.indexOf(messageAt(events, seq)));
+}
+
+async function changedBetween(checkpoints: Checkpoints, from: string, to: string): Promise<string[]> {
+  return from === to ? [] : (await checkpoints.changes(from, to)).map(({ path }) => path);
+}
+
+/** Why each file that changed along these checkpoints may hold the user's work. Only an edit is surely the agent's. */
+async function doubtsAlong(
+  checkpoints: Checkpoints,
+  trail: Pick<EventOf<'checkpoint'>, 'id' | 'callId' | 'written'>[],
+): Promise<Map<string, Risk['cause']>> {
+  const doubts = new Map<string, Risk['cause']>();
+  for (const [index, { id, callId, written = [] }] of trail.entries()) {
+    for (const file of await changedBetween(checkpoints, trail[index - 1]?.id ?? id, id)) {
+      if (!callId || (written.length > 0 && !written.includes(file))) doubts.set(file, 'outside');
+      else if (written.length === 0 && !doubts.has(file)) doubts.set(file, 'command');
+    }
   }
-  return events.filter((event) => event.seq < seq);
+  return doubts;
 }
 
-/** A message sent in read-only mode has no checkpoint of its own; the next one, if any, is as good. */
-function checkpointAt(session: Session, seq: number): string | undefined {
-  const checkpoints = activeBranch(session.log.all()).filter((event) => event.type === 'checkpoint');
-  const own = checkpoints.find(({ messageSeq }) => messageSeq === seq);
-  return (own ?? checkpoints.find((event) => event.seq > seq && !event.callId))?.id;
+/** What a rewind of the files would replace, and what it cannot. `since` are the events from its message on. */
+async function planFiles(
+  checkpoints: Checkpoints,
+  since: LoggedEvent[],
+): Promise<{ target?: string; paths: string[]; risks: Risk[]; unheld: string[] }> {
+  const taken = since.filter((event) => event.type === 'checkpoint');
+  // A message sent in read-only mode has no checkpoint of its own; the next one, if any, is as good.
+  const start =
+    taken.find(({ messageSeq }) => messageSeq === since[0]?.seq) ?? taken.find(({ callId }) => !callId);
+  if (!start) return { paths: [], risks: [], unheld: [] };
+
+  const now = await checkpoints.take();
+  const changed = await changedBetween(checkpoints, now, start.id);
+  const trail = [...taken.slice(taken.indexOf(start)).filter(({ id }) => checkpoints.has(id)), { id: now }];
+  const doubts = await doubtsAlong(checkpoints, trail);
+  const edited = since
+    .flatMap((event) => (event.type === 'tool_result' && event.files) || [])
+    .flatMap(({ path, how }) => (how === 'written' ? path : []));
+  const unheld = new Set([...changed, ...edited].filter((file) => checkpoints.leavesOut(file)));
+  const paths = changed.filter((file) => !unheld.has(file));
+  const risks = paths.flatMap((name) => {
+    const cause = doubts.get(name);
+    return cause ? { name, cause } : [];
+  });
+  return { target: start.id, paths, risks, unheld: [...unheld] };
 }
 
-async function changedBetween({ checkpoints }: Files, from: string, to?: string): Promise<Set<string>> {
-  return new Set((await checkpoints.changes(from, to)).map(({ path }) => path));
+/** What the model would otherwise get wrong. A conversation that moves together with its files needs no word. */
+function noticeOf({ kind, paths, conversationSeq }: HistoryEntry, leftAlone: string[]): string {
+  const how = kind === 'undo' ? 'before a rewind' : 'at an earlier message';
+  return [
+    conversationSeq === undefined &&
+      `The user put these files back as they were ${how}: ${listNames(paths, MAX_FILES_NAMED)}. No other file was changed.`,
+    leftAlone.length > 0 &&
+      `The user went back in time, but these files were not put back: ${listNames(leftAlone, MAX_FILES_NAMED)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
-async function restore(
-  { checkpoints, warn }: Files,
-  id: string | undefined,
-  only?: Set<string>,
-): Promise<{ filesBefore?: string; filesAfter?: string }> {
-  if (!id) return {};
-  const filesBefore = await checkpoints.take();
-  const leftAlone = await checkpoints.restore(id, only && [...only]);
-  if (leftAlone.length > 0) {
-    const named = leftAlone.slice(0, MAX_FILES_NAMED).join(', ');
-    warn(
-      `The rewind left alone ${leftAlone.length} files that are now ignored or in a nested repository: ${named}`,
-    );
-  }
-  return { filesBefore, filesAfter: await checkpoints.take() };
+/** Logs what a rewind or its undoing did. The conversation goes on from `toSeq`, or else from where it is. */
+export function logRewind(
+  session: Session,
+  entry: HistoryEntry,
+  { toSeq = session.log.conversation.lastSeq, leftAlone }: { toSeq?: number; leftAlone: string[] },
+): void {
+  const { id, undoes, files, paths } = entry;
+  session.log.record({
+    type: 'rewound',
+    toSeq,
+    entry: id,
+    ...(undoes && { undoes, isUndo: true }),
+    ...(files && { filesBefore: files.before, filesAfter: files.after, fileCount: paths.length }),
+    ...(leftAlone.length > 0 && { leftAlone }),
+  });
+  const text = noticeOf(entry, leftAlone);
+  if (text && session.log.conversation.requests.length > 0) session.log.record({ type: 'notice', text });
 }
 
-/** The files that a rewind to message `seq` would put back, and that have changed outside this session's calls. */
-export async function editsLostByRewind(session: Session, project: Files, seq: number): Promise<string[]> {
-  const target = checkpointAt(session, seq);
-  if (!target) return [];
-  const later = activeBranch(session.log.all()).filter(
-    (event) => event.type === 'checkpoint' && event.seq > seq,
-  ) as EventOf<'checkpoint'>[];
-  let outside = new Set<string>();
-  let from = target;
-  for (const { id, callId } of [...later, { id: await project.checkpoints.take(), callId: undefined }]) {
-    if (!callId && id !== from) outside = outside.union(await changedBetween(project, from, id));
-    from = id;
-  }
-  return [...outside.intersection(await changedBetween(project, target))];
-}
-
-function lastRewind(session: Session): EventOf<'rewound'> {
-  const last = session.log.all().findLast((event) => event.type === 'rewound');
-  if (!last || last.isUndo) throw new SetupError('There is no rewind to undo.');
-  return last;
-}
-
-async function changedBy(
-  { filesBefore, filesAfter }: EventOf<'rewound'>,
-  project: Files,
-): Promise<Set<string>> {
-  if (!filesBefore) return new Set();
-  // Or a file that the rewind removed, and that has been made anew, would pass for one that was only ignored.
-  await project.checkpoints.take();
-  return changedBetween(project, filesBefore, filesAfter);
-}
-
-/** The files that the last rewind put back, and that have changed again since. */
-export async function editsLostByUndo(session: Session, project: Files): Promise<string[]> {
-  const last = lastRewind(session);
-  if (!last.filesAfter) return [];
-  return [...(await changedBy(last, project)).intersection(await changedBetween(project, last.filesAfter))];
-}
-
+/** Goes back to just before a message, unless the user has yet to answer for files that may hold their work. */
 export async function rewind(
   session: Session,
-  project: Files,
-  { seq, files, conversation }: { seq: number; files: boolean; conversation: boolean },
-): Promise<void> {
+  checkpoints: Checkpoints,
+  { seq, files, conversation, answer }: RewindRequest,
+): Promise<Replacement> {
   using _lock = session.hold();
-  eventsBefore(session, seq);
-  const restored = await restore(project, files ? checkpointAt(session, seq) : undefined);
-  const toSeq = conversation ? seq - 1 : session.log.conversation.lastSeq;
-  session.log.record({ type: 'rewound', toSeq, ...restored });
-  if (restored.filesBefore && !conversation) {
-    session.log.record({
-      type: 'notice',
-      text: 'The user put the files back as they were at an earlier message.',
-    });
-  }
-}
+  const events = activeBranch(session.log.all());
+  const message = messageAt(events, seq);
+  const since = files ? events.slice(events.indexOf(message)) : [];
+  const { target, paths, risks, unheld } = await planFiles(checkpoints, since);
+  if (isUnanswered(risks, answer)) return { status: 'asks', risks };
 
-/** Touches only the files that the rewind did. */
-export async function undoRewind(session: Session, project: Files): Promise<void> {
-  using _lock = session.hold();
-  const last = lastRewind(session);
-  const { filesBefore } = await restore(project, last.filesBefore, await changedBy(last, project));
-  const tookOnlyFiles = last.toSeq === last.seq - 1;
-  const toSeq = tookOnlyFiles ? session.log.conversation.lastSeq : last.seq - 1;
-  session.log.record({ type: 'rewound', toSeq, filesBefore, isUndo: true });
-  if (filesBefore && tookOnlyFiles)
-    session.log.record({ type: 'notice', text: 'The user undid that rewind of the files.' });
+  const about: NewEntry = {
+    kind: 'rewind',
+    subject: message.text,
+    session: session.id,
+    conversationSeq: conversation ? session.log.conversation.lastSeq : undefined,
+  };
+  const wanted = [...new Set(paths).difference(new Set(answer?.keep))];
+  const replaced =
+    target && wanted.length > 0
+      ? await replaceFiles(checkpoints, about, wanted, () => checkpoints.restore(target, wanted))
+      : undefined;
+  const entry = replaced?.entry ?? (conversation ? checkpoints.history.save(about) : undefined);
+  const leftAlone = [...new Set([...unheld, ...paths]).difference(new Set(entry?.paths))];
+  if (entry) logRewind(session, entry, { toSeq: conversation ? seq - 1 : undefined, leftAlone });
+  return { status: 'done', entry, leftAlone };
 }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { activeBranch } from '#shared/active-branch';
 import type { Handover, SessionEvent, ToolCall, TurnOutcome, UserMessage } from '#shared/events';
-import { modelFor, type Settings } from '#shared/settings';
-import { Meter, type TurnLimits } from '../agent/limits';
+import { modelFor, NO_MODEL, type Settings } from '#shared/settings';
+import { LimitReached, Meter, OUT_OF_TIME, type TurnLimits } from '../agent/limits';
 import { runLoop } from '../agent/loop';
 import { Prompter } from '../agent/prompter';
 import { Requester } from '../agent/requester';
@@ -12,7 +12,6 @@ import type { ModelReply, ModelService } from '../model/model';
 import { AGENT_INSTRUCTIONS } from '../prompt/prompts';
 import { toolSpec } from '../prompt/stable-prefix';
 import { unlessAborted } from '../support/abort';
-import { redactValues } from '../support/redact';
 import { Gate, MAX_RESULT_CHARS } from '../tools/gate';
 import { addNotices } from './notices';
 import type { ChildRole, SessionServices, TurnGate } from './services';
@@ -23,6 +22,9 @@ import { TurnCheckpoints } from './turn-checkpoints';
 const RESULTS_SHARE = 0.4;
 const MIN_RESULT_CHARS = 1000;
 const DEFAULT_MAX_REPEATS = 20;
+/** A reply or a call that is under way at the time limit gets this long to finish. */
+const GRACE_MS = 10_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const LAST_STEP = 'Your budget is nearly spent. Give your answer now, from what you know so far.';
 
 /** The prompt size to stay under: the user's choice, or the model's limit if that is lower. */
@@ -44,6 +46,7 @@ export class RunningTurn {
   readonly #meter: Meter;
   readonly #gate: Gate;
   readonly #turnGate?: TurnGate;
+  readonly #overtime?: NodeJS.Timeout;
   #showsTesting = false;
   readonly #record = (event: SessionEvent): void => void this.#log.record(event);
 
@@ -53,6 +56,9 @@ export class RunningTurn {
     this.#services = services;
     this.#child = child;
     this.#meter = new Meter(limits);
+    const leftMs = Math.max(0, this.#meter.deadlineMs - Date.now()) + GRACE_MS;
+    if (leftMs <= MAX_TIMER_MS)
+      this.#overtime = setTimeout(() => this.#stop.abort(new LimitReached(OUT_OF_TIME)), leftMs);
     this.checkpoints = new TurnCheckpoints(log, services);
     this.requester = new Requester({
       service: services.service,
@@ -81,6 +87,11 @@ export class RunningTurn {
     this.#stop.abort();
   }
 
+  end(): void {
+    clearTimeout(this.#overtime);
+    this.checkpoints.end();
+  }
+
   /** Moves the queued messages into the log. Only between steps: never while a call is open. */
   deliverQueue(): void {
     if (this.queue.length === 0) return;
@@ -93,6 +104,7 @@ export class RunningTurn {
   }
 
   async run(): Promise<TurnOutcome> {
+    await this.#services.redactor.refresh();
     this.deliverQueue();
     if (!this.#child) await this.#services.beforeTurn(this.#log.id);
     const outcome = await runLoop({
@@ -111,11 +123,10 @@ export class RunningTurn {
   async #judge(outcome: TurnOutcome): Promise<TurnOutcome> {
     const { finding, reminder } = (await this.#turnGate?.afterWork()) ?? {};
     if (!finding) return outcome;
-    const text = this.#services.redact(finding.text);
+    const { text } = finding;
     if (finding.status === 'broken' && !reminder) return { status: 'failed', text, brokeSuite: true };
     this.#record({ type: 'suite', status: finding.status, text });
-    if (reminder)
-      this.queue.push({ author: 'relevo', text: this.#services.redact(reminder), attachments: [] });
+    if (reminder) this.queue.push({ author: 'relevo', text: reminder, attachments: [] });
     return outcome;
   }
 
@@ -154,6 +165,7 @@ export class RunningTurn {
       record: this.#record,
       choice() {
         const settings = services.settings();
+        if (!settings.model) throw new Error(NO_MODEL);
         const model = modelFor(child?.kind ?? 'agent', settings);
         return {
           purpose: child?.kind ?? 'agent',
@@ -176,14 +188,16 @@ export class RunningTurn {
   }
 
   async #openWindow(handover?: Handover): Promise<void> {
-    const { text, state } = this.#child
-      ? { text: this.#child.workspace, state: undefined }
-      : await unlessAborted(this.#services.workspace.describe(), this.signal);
+    const given = this.#child?.workspace;
+    const { text, state } =
+      given !== undefined
+        ? { text: given, state: undefined }
+        : await unlessAborted(this.#services.workspace.describe(), this.signal);
     if (state) this.#record({ type: 'workspace_seen', state });
     this.#record({
       type: 'window_opened',
       instructions: this.#child?.instructions ?? AGENT_INSTRUCTIONS,
-      workspace: this.#services.redact(text),
+      workspace: text,
       workspaceInMessage: this.#services.store.find(this.#log.id)?.kind === 'build' || undefined,
       tools: (this.#child?.tools ?? this.#services.tools()).map(toolSpec),
       handover,
@@ -208,13 +222,12 @@ export class RunningTurn {
       changingFiles: async (callId, run, request) => {
         await this.#turnGate?.beforeChange(request);
         if (this.#showsTesting) this.#show('tools');
-        return this.checkpoints.around(callId, () => {
+        return this.checkpoints.around(callId, request.access, () => {
           signal.throwIfAborted();
           return run();
         });
       },
-      redact: async (text, { isProgramOutput }) =>
-        services.redact(isProgramOutput ? redactValues(text, await services.workspace.secretValues()) : text),
+      redactor: services.redactor,
       saveOutput: (callId, text) => services.outputs.save(sessionId, callId, text),
     });
   }

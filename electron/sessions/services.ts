@@ -6,6 +6,7 @@ import type { SavedOutputs } from '../context/saved-outputs';
 import type { SessionStore } from '../memory/session-store';
 import type { ModelService } from '../model/model';
 import type { Permissions } from '../permissions/permissions';
+import type { Redaction } from '../support/redact';
 import type { Tool } from '../tools/tool';
 import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
 import type { Workspace } from '../workspace/workspace';
@@ -19,7 +20,8 @@ export interface SessionServices {
   checkpoints: Checkpoints;
   permissions: Permissions;
   outputs: SavedOutputs;
-  settings: () => Settings;
+  /** With the model of that session, once it has one. */
+  settings: (sessionId?: string) => Settings;
   tools: () => Tool[];
   /** What a session that explores the app is. */
   roleOf?: (kind: 'qa' | 'cover') => ChildRole;
@@ -29,8 +31,7 @@ export interface SessionServices {
   gateFor?: (turn: GatedTurn) => TurnGate;
   /** What differs for a session that works in a checkout of its own. It is asked at the start of each turn. */
   inCheckoutOf?: (sessionId: string) => CheckoutServices;
-  /** Takes out the API key and the project's secrets. */
-  redact: (text: string) => string;
+  redactor: Redaction;
   /** Tells the user of something that went wrong beside the work. */
   warn: (message: string) => void;
 }
@@ -64,6 +65,7 @@ export interface TurnGate {
 export interface ChildRole {
   kind: 'subagent' | 'review';
   instructions: string;
-  workspace: string;
+  /** In place of the project's summary as it is at that moment. */
+  workspace?: string;
   tools: Tool[];
 }

@@ -3,15 +3,19 @@ import type { LiveEvent, LoggedEvent, SessionEvent } from '#shared/events';
 import { Conversation } from '../context/conversation';
 import type { SessionStore } from '../memory/session-store';
 import { Emitter } from '../support/emitter';
+import type { Redact } from '../support/redact';
+import { redactEvent } from './redact-event';
 
-/** One session's log and its fold. An event is stored before anybody hears of it. */
+/** One session's log and its fold. An event is redacted and stored before anybody hears of it. */
 export class SessionLog {
   readonly id: string;
   readonly events = new Emitter<LoggedEvent | LiveEvent>();
   readonly #store: SessionStore;
+  readonly #redact: Redact;
   #conversation = new Conversation();
 
-  constructor(id: string, store: SessionStore) {
+  constructor(id: string, store: SessionStore, redact: Redact) {
+    this.#redact = redact;
     this.id = id;
     this.#store = store;
     this.#refold();
@@ -27,7 +31,11 @@ export class SessionLog {
   }
 
   record(event: SessionEvent): LoggedEvent {
-    const logged = this.#store.append(this.id, this.#conversation.lastSeq + 1, event);
+    const logged = this.#store.append(
+      this.id,
+      this.#conversation.lastSeq + 1,
+      redactEvent(event, this.#redact),
+    );
     this.#take(logged);
     return logged;
   }

@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { message, openSession, when } from '../../e2e/support/engine';
 import { newText, promptText } from '../../e2e/support/model';
 import { Budget } from '../agent/limits';
-import { rewind, undoRewind } from './rewind';
 
 const write = (path, content = 'x') => ({ name: 'write_file', input: { path, content } });
 const read = (path) => ({ name: 'read_file', input: { path } });
@@ -39,12 +38,13 @@ describe('stopping', () => {
     expect(permissions.hasPending).toBe(false);
   });
 
-  test('gives back the messages that were still queued', async () => {
+  test('keeps a queued message for when the conversation goes on', async () => {
     const { session, model } = await openSession();
     void session.send(message('First.'));
     await model.request();
     void session.send(message('Second.'));
-    expect(await session.stop()).toEqual([message('Second.')]);
+    await session.stop();
+    expect([session.log.conversation.requests.at(-1)?.text, session.queue]).toEqual(['Second.', []]);
   });
 });
 
@@ -201,49 +201,6 @@ describe('subagents', () => {
     ]);
     await session.stop();
     expect(sessions.isBusy).toBe(false);
-  });
-});
-
-describe('rewinding', () => {
-  async function afterTwoTurns() {
-    const engine = await openSession();
-    for (const version of ['one', 'two']) {
-      const outcome = engine.session.send(message(`Write ${version}.`));
-      await engine.model.calls([write('a', version)]);
-      await engine.model.say(`Wrote ${version}.`);
-      await outcome;
-    }
-    async function nextPrompt(session = engine.session) {
-      const outcome = session.send(message('Next.'));
-      const request = await engine.model.say('Yes.');
-      await outcome;
-      return promptText(request);
-    }
-    return { ...engine, nextPrompt, seq: seqOf(engine.session, 'Write two.') };
-  }
-
-  test('takes back files and conversation, and can be undone', async () => {
-    const engine = await afterTwoTurns();
-    const { session, folder, nextPrompt, seq } = engine;
-    await rewind(session, engine, { seq, files: true, conversation: true });
-    expect(folder.read('a')).toBe('one');
-    expect(await nextPrompt()).not.toContain('Wrote two');
-    await undoRewind(session, engine);
-    expect(folder.read('a')).toBe('two');
-    expect(await nextPrompt()).toContain('Wrote two');
-    await expect(undoRewind(session, engine)).rejects.toThrow('no rewind');
-    expect(engine.model.rejected).toEqual([]);
-  });
-
-  test('only the files tells the model, and a fork leaves the original alone', async () => {
-    const engine = await afterTwoTurns();
-    const { session, sessions, folder, nextPrompt, seq } = engine;
-    await rewind(session, engine, { seq: seqOf(session, 'Write one.'), files: true, conversation: false });
-    expect(folder.has('a')).toBe(false);
-    expect(await nextPrompt()).toMatch(/Wrote two[\s\S]*put the files back/);
-    const forked = await nextPrompt(sessions.get(sessions.fork(session.id, seq).id));
-    expect([forked.includes('Wrote one'), forked.includes('Write two')]).toEqual([true, false]);
-    expect(engine.model.rejected).toEqual([]);
   });
 });
 

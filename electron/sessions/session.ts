@@ -8,6 +8,7 @@ import { tryLock } from '../memory/process-lock';
 import { ModelFailure } from '../model/model';
 import { unlessAborted } from '../support/abort';
 import { SetupError } from '../support/setup-error';
+import { redactMessage } from './redact-event';
 import { RunningTurn, windowTokensOf } from './running-turn';
 import type { ChildRole, SessionServices } from './services';
 import { SessionLog } from './session-log';
@@ -36,14 +37,16 @@ export class Session {
     this.id = id;
     this.#services = services;
     this.#child = child;
-    this.log = new SessionLog(id, services.store);
+    this.log = new SessionLog(id, services.store, services.redactor.redact);
     this.log.events.on((event) => {
       if (event.type === 'activity') this.activity = event.activity;
+      else if (event.type === 'queue') services.store.setQueue(id, event.messages);
     });
   }
 
+  /** Outside a turn, these are the messages that a crash left waiting. */
   get queue(): UserMessage[] {
-    return this.#current?.turn.queue ?? [];
+    return this.#current?.turn.queue ?? this.#services.store.queueOf(this.id);
   }
 
   /** Those of the running turn. */
@@ -56,7 +59,7 @@ export class Session {
     const accepted = this.#accept(message);
     if (!this.#current) return this.#start(limits, (turn) => (turn.queue.push(accepted), turn.run()));
     this.queue.push(accepted);
-    this.#showQueue();
+    this.log.events.emit({ type: 'queue', messages: [...this.queue] });
     return this.#current.outcome;
   }
 
@@ -87,16 +90,23 @@ export class Session {
 
   unqueue(): UserMessage[] {
     const messages = this.queue.splice(0);
-    this.#showQueue();
+    this.log.events.emit({ type: 'queue', messages: [] });
     return messages;
   }
 
-  /** Resolves once the turn has ended, with the messages that never reached the model. */
-  async stop(): Promise<UserMessage[]> {
-    const unsent = this.unqueue();
+  /** Resolves once the turn has ended. Messages that were still queued join the conversation, for when it goes on. */
+  async stop(): Promise<void> {
     this.#current?.turn.stop();
     await this.#current?.outcome;
-    return unsent;
+  }
+
+  /** Holds from the next request on. */
+  switchModel(model: string): void {
+    const { store } = this.#services;
+    if (store.find(this.id)?.model === model) return;
+    using _lock = this.#current ? undefined : this.hold();
+    store.setModel(this.id, model);
+    if (this.log.conversation.requests.length > 0) this.log.record({ type: 'model_switched', model });
   }
 
   editMemory(memory: WorkingMemory): void {
@@ -120,13 +130,9 @@ export class Session {
     }
   }
 
-  #accept({ author, text, attachments }: UserMessage): UserMessage {
+  #accept(given: UserMessage): UserMessage {
     const services = this.#services;
-    const message = {
-      author,
-      text: services.redact(text),
-      attachments: attachments.map((each) => ({ ...each, text: each.text && services.redact(each.text) })),
-    };
+    const message = redactMessage(given, services.redactor.redact);
     const tokens = tokensOfParts(partsOfMessage(message));
     const room = Math.floor(windowTokensOf(services.service, services.settings()) * MESSAGE_SHARE);
     if (tokens === 0) throw new SetupError('The message is empty.');
@@ -145,12 +151,15 @@ export class Session {
 
   #start(limits: TurnLimits, work: (turn: RunningTurn) => Promise<TurnOutcome>): Promise<TurnOutcome> {
     const services = { ...this.#services, ...this.#services.inCheckoutOf?.(this.id) };
+    // From its first turn on, a session keeps its model, whatever becomes of the default.
+    this.switchModel(services.settings().model);
     const lock = this.hold();
     const turn = new RunningTurn(this.log, services, limits, this.#child);
+    turn.queue.push(...this.queue);
     const { promise: outcome, resolve } = Promise.withResolvers<TurnOutcome>();
     this.#current = { turn, outcome };
     void this.#drive(turn, work).then((ending) => {
-      turn.checkpoints.end();
+      turn.end();
       const saved = this.#saveEnding(turn, ending);
       lock[Symbol.dispose]();
       this.#current = undefined;
@@ -169,9 +178,11 @@ export class Session {
         if (outcome.status !== 'done' || turn.queue.length === 0) return outcome;
       }
     } catch (error) {
+      const reason: unknown = turn.signal.reason;
+      if (reason instanceof LimitReached) return { status: 'limit', text: reason.message };
       if (turn.signal.aborted) return { status: 'interrupted', text: 'Stopped.' };
       const status = error instanceof LimitReached ? 'limit' : 'failed';
-      const text = this.#services.redact(errorMessage(error));
+      const text = errorMessage(error);
       return error instanceof ModelFailure ? { status, text, isOutage: true } : { status, text };
     }
   }
@@ -183,14 +194,10 @@ export class Session {
       turn.deliverQueue();
       this.log.record({ type: 'turn_ended', ...ending });
       this.#services.store.markInTurn(this.id, false);
-      return ending;
+      return { ...ending, text: this.#services.redactor.redact(ending.text) };
     } catch (error) {
       this.#services.warn(errorMessage(error));
       return { status: 'failed', text: errorMessage(error) };
     }
-  }
-
-  #showQueue(): void {
-    this.log.events.emit({ type: 'queue', messages: [...this.queue] });
   }
 }

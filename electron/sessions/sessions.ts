@@ -54,8 +54,9 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   create({
     kind = 'chat',
     title = UNTITLED,
-  }: { kind?: 'chat' | 'build' | 'qa' | 'cover'; title?: string } = {}): Session {
-    const { id } = this.#services.store.create({ kind, title });
+    model,
+  }: { kind?: 'chat' | 'build' | 'qa' | 'cover'; title?: string; model?: string } = {}): Session {
+    const { id } = this.#services.store.create({ kind, title, model });
     this.changed.emit();
     return this.#load(id);
   }
@@ -68,7 +69,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   snapshot(id: string): SessionSnapshot {
     const running = [...this.#running].find((session) => session.id === id);
     const log = this.#services.store.eventsAsJson(this.summary(id).id);
-    return { log, activity: running?.activity ?? { kind: 'idle' }, queue: running?.queue ?? [] };
+    return { log, activity: running?.activity ?? { kind: 'idle' }, queue: this.#services.store.queueOf(id) };
   }
 
   /** Empty for a session that has been deleted. */
@@ -89,6 +90,11 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     this.changed.emit();
   }
 
+  switchModel(id: string, model: string): void {
+    this.get(id).switchModel(model);
+    this.changed.emit();
+  }
+
   async delete(id: string): Promise<void> {
     const session = this.get(id);
     await session.stop();
@@ -98,6 +104,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     }
     this.#loaded.delete(id);
     this.#services.outputs.forget(id);
+    this.#services.permissions.forgetSession(id);
     fs.rmSync(lockFileOf(this.#services, id), { force: true });
     this.changed.emit();
   }
@@ -105,10 +112,11 @@ export class Sessions implements Children, Memories, AsyncDisposable {
   fork(id: string, beforeSeq: number): SessionSummary {
     // What the original spent on side requests is not spent again by its fork.
     const events = eventsBefore(this.get(id), beforeSeq).filter(({ type }) => type !== 'spent');
-    const { kind, title } = this.summary(id);
+    const { kind, title, model } = this.summary(id);
     const fork = this.#services.store.create({
       kind: explores(kind) ? kind : 'chat',
       title: `${title} (fork)`,
+      model,
     });
     this.#services.store.copy(events, fork.id);
     this.changed.emit();
@@ -122,10 +130,8 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     call.signal.throwIfAborted();
     const { kind, instructions, tools, text, attachments = [], maxSteps, maxTokens } = spec;
     const parent = this.get(call.sessionId);
-    const workspace =
-      parent.log.conversation.window.opening?.workspace ?? `Folder: ${this.#services.workspace.root}`;
     const { id } = this.#services.store.create({ kind, title: kind, parent: parent.id });
-    const child = this.#load(id, { kind, instructions, tools, workspace }, parent.id);
+    const child = this.#load(id, { kind, instructions, tools }, parent.id);
     parent.log.record({ type: 'child_started', callId: call.callId, session: id });
 
     using _cost = child.log.events.on((event) => {
@@ -148,10 +154,14 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     await Promise.all([...this.#running].map((session) => session.stop()));
   }
 
-  /** A child works in the checkout of its parent. */
+  /** A child works in the checkout of its parent, and its model follows the parent's. */
   #load(id: string, child?: ChildRole, parentId = id): Session {
     const { inCheckoutOf } = this.#services;
-    const services = { ...this.#services, inCheckoutOf: inCheckoutOf && (() => inCheckoutOf(parentId)) };
+    const services = {
+      ...this.#services,
+      settings: () => this.#services.settings(parentId),
+      inCheckoutOf: inCheckoutOf && (() => inCheckoutOf(parentId)),
+    };
     const kind = this.#services.store.find(id)?.kind;
     const session = new Session(id, services, explores(kind) ? this.#services.roleOf?.(kind) : child);
     this.#loaded.set(id, new WeakRef(session));

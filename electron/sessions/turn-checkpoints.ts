@@ -1,17 +1,18 @@
 import { errorMessage } from '#shared/error-message';
+import type { FileSighting } from '#shared/events';
+import type { Access } from '#shared/permissions';
 import { Mutex } from '../support/mutex';
+import type { ToolOutput } from '../tools/tool';
+import { replaceFiles } from '../workspace/checkpoints/replace';
 import type { SessionServices } from './services';
 import type { SessionLog } from './session-log';
-
-/** A checkpoint this fresh also stands for the moment before the next call: nobody has edited a file since. */
-const FRESH_FOR_MS = 1000;
 
 /** Takes one turn's checkpoints, while the model is thinking wherever it can. */
 export class TurnCheckpoints {
   readonly #log: SessionLog;
   readonly #services: SessionServices;
   readonly #inOrder = new Mutex();
-  #takenAtMs = 0;
+  #hasFailed = false;
   #isOver = false;
 
   constructor(log: SessionLog, services: SessionServices) {
@@ -23,13 +24,22 @@ export class TurnCheckpoints {
     if (this.#services.permissions.mode !== 'read-only') void this.#take({ messageSeq });
   }
 
-  async around<Value>(callId: string, run: () => Promise<Value>): Promise<Value> {
-    await this.settled();
-    if (Date.now() - this.#takenAtMs > FRESH_FOR_MS) await this.#take({});
+  /** However recent the last checkpoint is, the user may have saved since what this call is about to replace. */
+  async around(callId: string, access: Access[], run: () => Promise<ToolOutput>): Promise<ToolOutput> {
+    const { checkpoints } = this.#services;
+    await this.#take({});
+    const unheld = access.flatMap((each) =>
+      each.kind === 'edit' && checkpoints.leavesOut(each.path) ? each.path : [],
+    );
+    let output: ToolOutput | undefined;
     try {
-      return await run();
+      output =
+        unheld.length > 0 && !this.#hasFailed
+          ? (await replaceFiles(checkpoints, { kind: 'edit' }, unheld, run)).value
+          : await run();
+      return output;
     } finally {
-      void this.#take({ callId });
+      void this.#take({ callId }, output?.files);
     }
   }
 
@@ -42,15 +52,22 @@ export class TurnCheckpoints {
     this.#isOver = true;
   }
 
-  #take(occasion: { messageSeq?: number; callId?: string }): Promise<void> {
+  #take(occasion: { messageSeq?: number; callId?: string }, sightings: FileSighting[] = []): Promise<void> {
     return this.#inOrder.run(async () => {
       try {
         if (this.#isOver) return;
         const id = await this.#services.checkpoints.take();
-        this.#takenAtMs = Date.now();
+        this.#hasFailed = false;
+        const written = sightings
+          .filter(
+            ({ path, hash, how }) => how === 'written' && this.#services.workspace.hashOf(path) === hash,
+          )
+          .map(({ path }) => path);
         const isNews = id !== this.#log.conversation.checkpoint || occasion.messageSeq !== undefined;
-        if (isNews && !this.#isOver) this.#log.record({ type: 'checkpoint', id, ...occasion });
+        if (isNews && !this.#isOver)
+          this.#log.record({ type: 'checkpoint', id, ...occasion, ...(written.length > 0 && { written }) });
       } catch (error) {
+        this.#hasFailed = true;
         this.#services.warn(
           `Changes to files cannot be rewound, because a checkpoint failed: ${errorMessage(error)}`,
         );

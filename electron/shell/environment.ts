@@ -33,11 +33,9 @@ export function userShell(): string {
 }
 
 function inheritedEnvironment(): Environment {
-  const key = process.env.ANTHROPIC_API_KEY;
   const kept: Environment = {};
   for (const [name, value] of Object.entries(process.env)) {
-    const isCopyOfKey = Boolean(key) && value === key;
-    if (value !== undefined && !isCopyOfKey && !OWN_VARIABLES.test(name)) kept[name] = value;
+    if (value !== undefined && !OWN_VARIABLES.test(name)) kept[name] = value;
   }
   return kept;
 }
@@ -63,7 +61,7 @@ function loginPath(env: Environment, signal: AbortSignal): Promise<string[]> {
   return promise;
 }
 
-/** What every process starts from: Relevo's environment without its key, and with the login shell's PATH. */
+/** What every process starts from: Relevo's environment without its own variables, and with the login shell's PATH. */
 export async function userEnvironment(signal: AbortSignal): Promise<Environment> {
   const env = inheritedEnvironment();
   if (process.platform === 'win32') return env;

@@ -53,6 +53,12 @@ const CREDENTIALS = [
   '.git-credentials',
   '.netrc',
   '.pgpass',
+  '.pypirc',
+  '.config/pypoetry/auth.toml',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.gem/credentials',
+  '.local/share/gem/credentials',
   '.vault-token',
   '.terraform.d/credentials.tfrc.json',
   '.cache/huggingface/token',
@@ -61,16 +67,30 @@ const CREDENTIALS = [
   'Library/Keychains',
 ];
 
-const CREDENTIAL_VARIABLES =
-  /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|GOOGLE_APPLICATION_CREDENTIALS|CLOUDFLARE_API_TOKEN|(GH|GITHUB|GITLAB|VAULT)_TOKEN|SSH_AUTH_SOCK)$/;
+const CREDENTIAL_VARIABLES = [
+  /^(AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|AZURE_CLIENT_SECRET|CLOUDFLARE_API_TOKEN)$/,
+  /^(GH|GITHUB|GITLAB|VAULT|HF|VERCEL|NETLIFY_AUTH|FLY_API|CLAUDE_CODE_OAUTH)_TOKEN$/,
+  /^(NPM(_AUTH)?|NODE_AUTH|YARN_NPM_AUTH|PYPI(_API)?|UV_PUBLISH|CARGO_REGISTR(Y|IES_\w+))_TOKEN$/,
+  /^((TWINE|UV_PUBLISH|DOCKER)_PASSWORD|POETRY_PYPI_TOKEN_\w+|npm_config_.*_(auth|authtoken|password))$/i,
+  /^(GEM_HOST|NUGET|HEROKU|GEMINI|MISTRAL|GROQ|DEEPSEEK|XAI|AZURE_OPENAI)_API_KEY$/,
+];
+/** These say where credentials are, and hold none. */
+const WAYS_TO_CREDENTIALS = ['GOOGLE_APPLICATION_CREDENTIALS', 'SSH_AUTH_SOCK'];
 
 /** What git or Relevo would later run outside the sandbox. */
 export const RUN_LATER = ['.husky', '.githooks', '.mcp.json'];
 const PROTECTED_IN_PROJECT = ['feature_list.json', '.relevo', ...RUN_LATER];
 const PROTECTED_IN_GIT = ['hooks', 'config', 'config.worktree', 'commondir'];
 
+const isCredential = (name: string): boolean => CREDENTIAL_VARIABLES.some((pattern) => pattern.test(name));
+
+export function credentialsIn(env: Partial<Environment>): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (value && isCredential(name) ? value : []));
+}
+
 export function withoutCredentials(env: Environment): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIAL_VARIABLES.test(name)));
+  const isKept = (name: string): boolean => !isCredential(name) && !WAYS_TO_CREDENTIALS.includes(name);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
 }
 
 /** A folder that cannot be made cannot be written by the command either, so failing is harmless. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { bashCandidates, ExitReportReader } from './keeper';
 import { OutputBuffer } from './output-buffer';
 import { parseMacProcesses, parseWindowsProcesses, systemProcesses, treesOf } from './portable/process-table';
@@ -54,12 +54,6 @@ test('fault H: stopping ends a child that has left the tree, and no other proces
   expect(await Promise.all(pids.map(isRunning))).toEqual([true, true]);
   await ours.stop();
   expect(await Promise.all(pids.map(isRunning))).toEqual([false, true]);
-});
-
-test('the API key is in no command’s environment, under any name', async () => {
-  vi.stubEnv('ANTHROPIC_API_KEY', 'dummy-key-123');
-  vi.stubEnv('MY_COPY', 'dummy-key-123');
-  expect(await new TestShell().run('env | grep -c dummy-key-123')).toEqual({ code: 1, text: '0' });
 });
 
 describe('limits', () => {

@@ -1,12 +1,14 @@
 import { z } from 'zod';
+import { errorMessage } from '#shared/error-message';
+import { countPlaceholders } from '../support/redact';
 import { MAX_WRITE_BYTES, readBytes, refuseBinary } from '../workspace/files/content';
 import { applyEdit } from '../workspace/files/text-edit';
-import type { Workspace } from '../workspace/workspace';
 import { accessToEdit, accessToRead, notFound } from './file-access';
-import { prepareChange, refuseStale } from './file-change';
+import { type ChangeNeeds, PLACEHOLDER_ADVICE, prepareChange, refuseStale } from './file-change';
 import { defineTool, type Tool } from './tool';
 
-export function editFileTool({ workspace }: { workspace: Workspace }): Tool {
+export function editFileTool(needs: ChangeNeeds): Tool {
+  const { workspace } = needs;
   return defineTool({
     name: 'edit_file',
     description:
@@ -32,10 +34,12 @@ export function editFileTool({ workspace }: { workspace: Workspace }): Tool {
       try {
         edited = applyEdit(before, { oldText, newText, replaceAll });
       } catch (miss) {
-        return { access: accessToRead(file), run: () => Promise.reject(miss) };
+        const cause =
+          countPlaceholders(oldText) > 0 ? new Error(`${errorMessage(miss)}\n${PLACEHOLDER_ADVICE}`) : miss;
+        return { access: accessToRead(file), run: () => Promise.reject(cause) };
       }
       const places = edited.count > 1 ? `in ${edited.count} places` : `at line ${edited.lines}`;
-      return prepareChange(workspace, {
+      return prepareChange(needs, {
         file,
         before,
         after: edited.bytes,

@@ -1,4 +1,5 @@
 import type { Access } from '#shared/permissions';
+import { countPlaceholders, type Redact } from '../support/redact';
 import type { ResolvedPath } from '../workspace/files/confinement';
 import {
   decodeText,
@@ -10,6 +11,7 @@ import {
   writeBytes,
 } from '../workspace/files/content';
 import type { Workspace } from '../workspace/workspace';
+import { withShortLines } from './short-lines';
 import type { PreparedCall } from './tool';
 
 interface Change {
@@ -22,7 +24,25 @@ interface Change {
   report: string;
 }
 
+export interface ChangeNeeds {
+  workspace: Workspace;
+  redact?: Redact;
+}
+
 const DIFF_BUDGET_MS = 300;
+export const PLACEHOLDER_ADVICE =
+  'A placeholder such as [redacted] stands for a secret, and is not in the file. Use edit_file on the text beside it.';
+const HOLDS_SECRET =
+  " It now holds a secret's value, so Relevo will not commit it. Have the code read that from the environment.";
+
+/** Throws when the change would write a placeholder in the place of a secret. Gives a warning if it adds a secret. */
+function checkSecrets({ file, before, after }: Change, redact: Redact): string {
+  const [oldText, newText] = [before ? decodeText(before) : '', decodeText(after)];
+  const hadSecret = redact(oldText) !== oldText;
+  if (hadSecret && countPlaceholders(newText) > countPlaceholders(oldText))
+    throw new Error(`${file.relative} was not changed. ${PLACEHOLDER_ADVICE}`);
+  return !file.secret && !hadSecret && redact(newText) !== newText ? HOLDS_SECRET : '';
+}
 
 export function refuseStale(file: ResolvedPath, bytes: Buffer, seenHash: string | undefined): void {
   if (seenHash === undefined || seenHash === hashBytes(bytes)) return;
@@ -49,11 +69,15 @@ async function patchOf({ file, before, after }: Change): Promise<string> {
 }
 
 /** A write that shows its diff first, and happens only if the file is still what that diff was made from. */
-export async function prepareChange(workspace: Workspace, change: Change): Promise<PreparedCall> {
+export async function prepareChange(
+  { workspace, redact }: ChangeNeeds,
+  change: Change,
+): Promise<PreparedCall> {
   const { file, before, after } = change;
   refuseOverLimit(file.relative, after.length, MAX_WRITE_BYTES);
   refuseUnwritable(workspace.root, file);
-  const diff = { path: file.relative, patch: await patchOf(change) };
+  const warning = redact ? checkSecrets(change, redact) : '';
+  const diff = { path: file.relative, patch: withShortLines(await patchOf(change)) };
   return {
     access: change.access,
     preview: { kind: 'diff', ...diff },
@@ -69,7 +93,7 @@ export async function prepareChange(workspace: Workspace, change: Change): Promi
       refuseUnwritable(workspace.root, now);
       writeBytes(file.absolute, after);
       const sighting = { path: file.relative, hash: hashBytes(after), how: 'written' } as const;
-      return { text: change.report, files: [sighting], display: { diff } };
+      return { text: change.report + warning, files: [sighting], display: { diff } };
     },
   };
 }

@@ -6,6 +6,7 @@ import type { SessionEvent, ToolCall, ToolResult } from '#shared/events';
 import type { Access, Decision, Preview } from '#shared/permissions';
 import { clip } from '../context/clip';
 import { unlessAborted } from '../support/abort';
+import type { Redaction, TextKind } from '../support/redact';
 import { LoopGuard } from './loop-guard';
 import { parseInput } from './parse-input';
 import {
@@ -41,7 +42,7 @@ export interface GateOptions {
     run: () => Promise<ToolOutput>,
     request: { tool: string; access: Access[] },
   ) => Promise<ToolOutput>;
-  redact: (text: string, options: { isProgramOutput: boolean }) => Promise<string>;
+  redactor: Redaction;
   /** Saves text that is too long for a result, and gives its path. */
   saveOutput: (callId: string, text: string) => string;
   record: (event: SessionEvent) => void;
@@ -53,6 +54,7 @@ const changesFiles = ({ kind }: Access): boolean =>
 export class Gate {
   readonly loopGuard = new LoopGuard();
   readonly #options: GateOptions;
+  readonly #allowedSecretReads = new WeakSet<ToolCall>();
 
   constructor(options: GateOptions) {
     this.#options = options;
@@ -80,19 +82,28 @@ export class Gate {
   }
 
   async #answer(call: ToolCall, isUnreadable: boolean, maxChars: number): Promise<void> {
-    const { record, redact, saveOutput } = this.#options;
+    const { record, redactor, saveOutput } = this.#options;
     const objection = this.loopGuard.objection(call);
     const result = await this.#attempt(call, objection ?? (isUnreadable ? unreadableInput(call) : undefined));
 
-    const isProgramOutput = this.#toolFor(call)?.showsProgramOutput ?? false;
-    result.text = await redact(result.text, { isProgramOutput });
+    await redactor.refresh();
+    result.text = redactor.redact(result.text, this.#kindOfResult(call));
     if (!objection) this.loopGuard.note(call, result);
     if (result.text.length > maxChars) {
       const file = saveOutput(call.id, result.text);
       result.text = clip(result.text, maxChars, `The whole is in ${file}, for search and read_file.`);
       result.files &&= result.files.map(({ lines: _noLongerShown, ...file }) => file);
     }
-    record({ type: 'tool_result', ...result });
+    record({
+      type: 'tool_result',
+      ...result,
+      ...(result.isError && this.#options.signal.aborted && { isStopped: true }),
+    });
+  }
+
+  #kindOfResult(call: ToolCall): TextKind {
+    if (this.#toolFor(call)?.showsProgramOutput) return 'output';
+    return this.#allowedSecretReads.has(call) ? 'secret-file' : 'source';
   }
 
   async #attempt(call: ToolCall, fault: string | undefined): Promise<ToolResult> {
@@ -114,6 +125,8 @@ export class Gate {
 
     const refusal = await this.#refusal(call, prepared);
     if (refusal) return { callId, text: refusal, isError: true };
+    if (prepared.access.some((each) => each.kind === 'read' && each.secret))
+      this.#allowedSecretReads.add(call);
     try {
       const run = (): Promise<ToolOutput> => prepared.run();
       const running = prepared.access.some(changesFiles)

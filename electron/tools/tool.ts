@@ -47,7 +47,7 @@ export interface Tool<Input = unknown> {
   advertisedInput?: z.ZodType;
   /** Calls that only read may run beside each other. */
   parallel?: boolean;
-  /** The output comes from a program, so values from the project's secret files are redacted from it. */
+  /** The output comes from a program, so even a secret that is an ordinary word is redacted from it. */
   showsProgramOutput?: boolean;
   /** Works out what the call would do, and changes nothing. */
   prepare(input: Input, call: CallContext): Promise<PreparedCall> | PreparedCall;

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { MAX_WRITE_BYTES, readBytes } from '../workspace/files/content';
 import { inStyleOf } from '../workspace/files/text-edit';
-import type { Workspace } from '../workspace/workspace';
 import { accessToEdit } from './file-access';
-import { prepareChange, refuseStale } from './file-change';
+import { type ChangeNeeds, prepareChange, refuseStale } from './file-change';
 import { defineTool, type Tool } from './tool';
 
-export function writeFileTool({ workspace }: { workspace: Workspace }): Tool {
+export function writeFileTool(needs: ChangeNeeds): Tool {
+  const { workspace } = needs;
   return defineTool({
     name: 'write_file',
     description:
@@ -25,7 +25,7 @@ export function writeFileTool({ workspace }: { workspace: Workspace }): Tool {
       const text = before ? inStyleOf(before, content) : content;
       const kept = text === content ? '' : ', keeping its CRLF line endings or byte order mark';
       const report = `${before ? 'Replaced' : 'Created'} ${file.relative}${kept}.`;
-      return prepareChange(workspace, {
+      return prepareChange(needs, {
         file,
         before,
         after: Buffer.from(text),

@@ -227,7 +227,9 @@ describe('secrets', () => {
       'tls.key': '-----BEGIN KEY-----\nQUJDREVGR0hJSktMTU5PUFFSU1RVVldYWVo=\n-----END KEY-----\n',
       'credentials.json': '{"web": {"client_secret": "shh-very-quiet", "type": "service"}}',
     });
-    expect(await new Workspace(p).secretValues()).toEqual([
+    const { secretValues } = new Workspace(p);
+    await secretValues.rescan();
+    expect(secretValues.current().sort((a, b) => b.length - a.length)).toEqual([
       'QUJDREVGR0hJSktMTU5PUFFSU1RVVldYWVo=',
       'postgres://app:s3cr3t-pw@db/app',
       'sk_live_0123456789',

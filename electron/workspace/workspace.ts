@@ -18,8 +18,8 @@ const REUSE_LISTING_MS = 2000;
 /** The user's folder, as the agent may see it. */
 export class Workspace {
   readonly root: string;
+  readonly secretValues: SecretValues;
   readonly #folders: Folders;
-  readonly #secrets: SecretValues;
   readonly #head: HeadCache;
   readonly #hashes = new Map<string, { stamp: string; hash: string | undefined }>();
   #listing?: { atMs: number; files: Promise<string[]> };
@@ -27,7 +27,7 @@ export class Workspace {
   constructor({ root, projectFolder, dataFolder, readOnly }: Folders) {
     this.root = root;
     this.#folders = { root, projectFolder, dataFolder, readOnly };
-    this.#secrets = new SecretValues(root);
+    this.secretValues = new SecretValues(root);
     this.#head = new HeadCache(root);
   }
 
@@ -94,10 +94,5 @@ export class Workspace {
       this.#listing = { atMs: Date.now(), files: this.files() };
     }
     return fuzzyFind(await this.#listing.files, query, MAX_FOUND_FILES);
-  }
-
-  /** What to redact from a program's output, longest first. */
-  secretValues(): Promise<string[]> {
-    return this.#secrets.current();
   }
 }

@@ -22,7 +22,7 @@ export function ProjectStatus({ project }: { project: string }): ReactNode {
 function Usage({ project }: { project: string }): ReactNode {
   const spending = useActiveView(project, (view) => view.spending);
   const tokens = useActiveView(project, (view) => view.contextTokens);
-  const windowTokens = useContextWindowTokens();
+  const windowTokens = useContextWindowTokens(project);
   const share = tokens / windowTokens;
   return (
     <Tooltip

@@ -10,6 +10,7 @@ import {
 } from '../sessions/session-actions';
 import { appState, openSettings, updateSettings } from '../state/app';
 import { invoke } from '../state/bridge';
+import { showChanges } from '../state/changes-scope';
 import { focusMessageBox } from '../state/drafts';
 import { goToPane, useDoctor, useLayout, usePalette } from '../state/layout';
 import { activeSession } from '../state/sessions';
@@ -53,6 +54,7 @@ const WORK: Record<ActionName, (project: string) => unknown> = {
   show_browser: () => goToPane('browser'),
   show_features: () => goToPane('features'),
   show_changes: () => goToPane('changes'),
+  show_history: (project) => showChanges(project, 'history'),
   show_context: () => goToPane('context'),
   show_terminal: () => goToPane('terminal'),
   show_console: () => goToPane('console'),

@@ -2,13 +2,16 @@ import { FileDiff, GitBranch, GitCommitHorizontal, RefreshCw } from 'lucide-reac
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ChangeList, Range } from '#shared/ipc/changes';
 import { USER_CHECKOUT } from '#shared/ipc/checkouts';
+import { firstCheckpointOf } from '#shared/session-view/file-steps';
 import { invoke } from '../state/bridge';
+import { type ChangesScope as Scope, showChanges, useChangesScope } from '../state/changes-scope';
 import { useShownCheckout } from '../state/checkouts';
 import { useActiveView } from '../state/session-views';
 import { useActiveSession, useSessionSummary } from '../state/sessions';
 import { Button, EmptyState, IconButton, Notice, Segmented, Select, Spacer, Spinner, Toolbar } from '../ui';
 import { CommitDialog } from './CommitDialog';
 import { FileList, Totals } from './FileList';
+import { HistoryList } from './HistoryList';
 import { turnsOf } from './turns';
 import { useChanges } from './use-changes';
 import styles from './Changes.module.css';
@@ -17,8 +20,8 @@ const SCOPES = [
   { value: 'turn', label: 'Turn' },
   { value: 'session', label: 'Session' },
   { value: 'tree', label: 'Uncommitted' },
+  { value: 'history', label: 'History' },
 ] as const;
-type Scope = (typeof SCOPES)[number]['value'];
 
 const MAX_TURN_LABEL_CHARS = 60;
 
@@ -29,16 +32,18 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
   // The files in view do not hold this session's work, or hold other work besides.
   const isOver = session?.kind === 'build' && session.id !== runSession;
   const turns = useMemo(() => turnsOf(items, isOver), [items, isOver]);
-  const [chosenScope, setScope] = useState<Scope>();
+  const start = useActiveView(project, ({ log }) => firstCheckpointOf(log));
+  const chosenScope = useChangesScope((scopes) => scopes[project]);
   const [chosenTurn, setTurn] = useState<string>();
   const [isCommitting, setCommitting] = useState(false);
 
-  const scope = chosenScope ?? (turns.length > 0 ? 'session' : 'tree');
+  const scope = chosenScope ?? (start ? 'session' : 'tree');
   const turn = turns.find(({ key }) => key === chosenTurn) ?? turns.at(-1);
   const ranges: Record<Scope, Range | undefined> = {
     turn: turn?.range,
-    session: turns[0] && { from: turns[0].range.from, to: turns.at(-1)?.range.to },
+    session: start ? { from: start, to: turns.at(-1)?.range.to } : undefined,
     tree: {},
+    history: undefined,
   };
   const range = ranges[scope];
   const { list, error, version, refresh } = useChanges(project, checkout, range);
@@ -52,7 +57,12 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
   return (
     <section className={styles.pane} aria-label="Changes">
       <Toolbar>
-        <Segmented label="Changes to show" value={scope} options={SCOPES} onChange={setScope} />
+        <Segmented
+          label="Changes to show"
+          value={scope}
+          options={SCOPES}
+          onChange={(next) => showChanges(project, next)}
+        />
         {scope === 'turn' && turn && (
           <div className={styles.turn}>
             <Select
@@ -69,7 +79,7 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
         <Spacer />
         <IconButton icon={RefreshCw} label="Refresh" size="sm" onClick={refresh} />
         {/* Relevo commits a worktree's work, and leaves out the user's changes that were copied in. */}
-        {!isReadOnly && checkout === USER_CHECKOUT && (
+        {!isReadOnly && scope !== 'history' && checkout === USER_CHECKOUT && (
           <Button
             size="sm"
             icon={GitCommitHorizontal}
@@ -80,7 +90,9 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
           </Button>
         )}
       </Toolbar>
-      {error ? (
+      {scope === 'history' ? (
+        <HistoryList project={project} checkout={checkout} isReadOnly={lane !== undefined} />
+      ) : error ? (
         <div className={styles.notice}>
           <Notice
             tone="danger"
@@ -99,7 +111,6 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
           project={project}
           list={list}
           version={version}
-          onReverted={refresh}
           isReadOnly={isReadOnly}
         >
           <NoFiles
@@ -141,6 +152,13 @@ function NoFiles({ project, scope, isReadOnly, isLoading, list, refresh }: NoFil
       <div className={styles.waiting}>
         <Spinner label="Reading the changes" />
       </div>
+    );
+  }
+  if (scope === 'turn' && !list) {
+    return (
+      <EmptyState icon={FileDiff} title="No turn to show">
+        Each message that could change files gets a diff here. Session also shows what rewound turns left.
+      </EmptyState>
     );
   }
   if (scope === 'tree' && !list?.hasRepository) {

@@ -1,6 +1,9 @@
 import { useState, type ReactNode } from 'react';
+import type { HistoryEntry } from '#shared/history';
 import type { ChangeList, FileChange, Range } from '#shared/ipc/changes';
+import { useReplacement } from '../history/use-replacement';
 import { invoke } from '../state/bridge';
+import { showChanges } from '../state/changes-scope';
 import { useShownCheckout } from '../state/checkouts';
 import { Button, formatCount, Notice } from '../ui';
 import { FileSection, LineCounts } from './FileSection';
@@ -14,28 +17,32 @@ interface FileListProps {
   list?: ChangeList;
   version: string;
   isReadOnly: boolean;
-  onReverted: () => void;
   /** Shown while there are no files. */
   children: ReactNode;
 }
 
 export function FileList(props: FileListProps): ReactNode {
-  const { project, list, version, isReadOnly, onReverted, children } = props;
+  const { project, list, version, isReadOnly, children } = props;
   const checkout = useShownCheckout(project).id;
   const [limit, setLimit] = useState(FILES_PER_PAGE);
-  const [reverts, setReverts] = useState<{ path: string; undo: Range }[]>([]);
+  const [reverts, setReverts] = useState<HistoryEntry[]>([]);
   const lastRevert = reverts.at(-1);
+  const { replace, question } = useReplacement();
 
-  async function revert(path: string, range: Range) {
-    const undo = await invoke('changes.revert', { project, checkout, range, path });
-    setReverts((earlier) => [...earlier, { path, undo }]);
-    onReverted();
+  function revert(path: string, range: Range) {
+    replace({
+      verb: 'Revert',
+      run: (answer) => invoke('changes.revert', { project, checkout, range, path, answer }),
+      onDone: ({ entry }) => entry && setReverts((earlier) => [...earlier, entry]),
+    });
   }
 
-  async function undo(reverted: { path: string; undo: Range }) {
-    await invoke('changes.revert', { project, checkout, range: reverted.undo, path: reverted.path });
-    setReverts((all) => all.filter((other) => other !== reverted));
-    onReverted();
+  function undo({ id }: HistoryEntry) {
+    replace({
+      verb: 'Undo',
+      run: (answer) => invoke('history.undo', { project, checkout, entry: id, answer }),
+      onDone: ({ entry }) => entry && setReverts((all) => all.filter((other) => other.id !== id)),
+    });
   }
 
   return (
@@ -51,7 +58,7 @@ export function FileList(props: FileListProps): ReactNode {
               file={file}
               version={version}
               mayStartOpen={index < FILES_OPEN_AT_FIRST}
-              onRevert={isReadOnly ? undefined : () => void revert(file.path, list.range)}
+              onRevert={isReadOnly ? undefined : () => revert(file.path, list.range)}
             />
           ))}
           {list.files.length > limit && (
@@ -63,13 +70,17 @@ export function FileList(props: FileListProps): ReactNode {
       ) : (
         children
       )}
+      {question}
       {lastRevert && (
         <div className={styles.notice}>
           <Notice
             actions={
               <>
-                <Button size="sm" onClick={() => void undo(lastRevert)}>
+                <Button size="sm" onClick={() => undo(lastRevert)}>
                   Undo
+                </Button>
+                <Button size="sm" onClick={() => showChanges(project, 'history')}>
+                  History
                 </Button>
                 <Button size="sm" variant="ghost" onClick={() => setReverts([])}>
                   Dismiss
@@ -77,7 +88,7 @@ export function FileList(props: FileListProps): ReactNode {
               </>
             }
           >
-            Reverted {lastRevert.path}.
+            Reverted {lastRevert.paths[0]}.
           </Notice>
         </div>
       )}

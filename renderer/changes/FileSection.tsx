@@ -16,8 +16,14 @@ interface FileProps {
   version: string;
 }
 
-export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert?: () => void }): ReactNode {
-  const { file, mayStartOpen, onRevert } = props;
+interface FileSectionProps extends FileProps {
+  mayStartOpen: boolean;
+  revertLabel?: string;
+  onRevert?: () => void;
+}
+
+export function FileSection(props: FileSectionProps): ReactNode {
+  const { file, mayStartOpen, revertLabel = `Revert ${file.path}`, onRevert } = props;
   const { path, status, lines } = file;
   const isShort = lines !== undefined && lines.added + lines.removed <= MAX_LINES_OPEN_AT_FIRST;
   const [isOpen, setOpen] = useState(mayStartOpen && isShort && status !== 'deleted');
@@ -34,7 +40,7 @@ export function FileSection(props: FileProps & { mayStartOpen: boolean; onRevert
           <FileLabel file={file} />
         </button>
         {status !== 'deleted' && <OpenInEditor project={props.project} path={path} />}
-        {onRevert && <IconButton icon={Undo2} size="sm" label={`Revert ${path}`} onClick={onRevert} />}
+        {onRevert && <IconButton icon={Undo2} size="sm" label={revertLabel} onClick={onRevert} />}
       </div>
       {isOpen &&
         (lines ? (

@@ -6,6 +6,7 @@ import { startNewSession, stopTurn, useNewSession } from '../sessions/session-ac
 import { EffortSelect, ModelSelect } from '../settings/ModelSelect';
 import { useProjectInfo } from '../state/app';
 import { focusMessageBox, updateDraft, useDraft } from '../state/drafts';
+import { chooseModel, useShownModel } from '../state/models';
 import { useSessionView } from '../state/session-views';
 import { Badge, IconButton, Spacer } from '../ui';
 import { attachImages } from './attach-images';
@@ -18,6 +19,7 @@ export function Composer({ project, session }: { project: string; session: strin
   const isRunning = useSessionView(project, session, (view) => view.activity.kind !== 'idle');
   const stop = session && isRunning ? () => void stopTurn({ project, session }) : undefined;
   const isSample = useProjectInfo(project)?.isSample;
+  const model = useShownModel(project);
   const isEmpty = !draft.text.trim() && draft.attachments.length === 0;
   return (
     <div className={styles.composer}>
@@ -30,8 +32,14 @@ export function Composer({ project, session }: { project: string; session: strin
           <Badge>Recorded replies</Badge>
         ) : (
           <>
-            <ModelSelect label="Model" job="agent" variant="ghost" size="sm" />
-            <EffortSelect variant="ghost" size="sm" />
+            <ModelSelect
+              label="Model"
+              job="agent"
+              own={{ model, choose: (chosen) => chooseModel(project, chosen) }}
+              variant="ghost"
+              size="sm"
+            />
+            <EffortSelect model={model} variant="ghost" size="sm" />
           </>
         )}
         <Spacer />

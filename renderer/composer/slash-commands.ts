@@ -5,13 +5,15 @@ import {
   startedSession,
   startNewSession,
 } from '../sessions/session-actions';
-import { openSettings, updateSettings } from '../state/app';
+import { openSettings } from '../state/app';
 import { invoke } from '../state/bridge';
 import { showPane } from '../state/layout';
+import { chooseModel } from '../state/models';
 
 interface SlashCommand {
   name: string;
   description: string;
+  takesArgument?: boolean;
   /** `argument` is whatever follows the name. */
   run: (project: string, argument: string) => Promise<void> | void;
 }
@@ -32,7 +34,7 @@ export const SLASH_COMMANDS: SlashCommand[] = [
   { name: 'build', description: 'Start a long run', run: () => openRunDialog('new') },
   { name: 'context', description: 'See what the model is sent', run: () => showPane('context') },
   { name: 'changes', description: 'Review what changed', run: () => showPane('changes') },
-  { name: 'rename', description: 'Rename this session', run: rename },
+  { name: 'rename', description: 'Rename this session', takesArgument: true, run: rename },
   {
     name: 'export',
     description: 'Save the transcript',
@@ -41,7 +43,8 @@ export const SLASH_COMMANDS: SlashCommand[] = [
   {
     name: 'model',
     description: 'Choose a model, or give any id',
-    run: (_project, model) => (model ? updateSettings({ model }) : openSettings('model')),
+    takesArgument: true,
+    run: (project, model) => (model ? chooseModel(project, model) : openSettings('model')),
   },
   { name: 'rules', description: 'Manage what runs without asking', run: () => openSettings('rules') },
   { name: 'extensions', description: 'Manage MCP servers and skills', run: () => openSettings('extensions') },
@@ -50,7 +53,7 @@ export const SLASH_COMMANDS: SlashCommand[] = [
 
 /** Any other text that starts with a slash, such as a path, is an ordinary message. */
 export function parseSlashCommand(text: string): { command: SlashCommand; argument: string } | undefined {
-  const [, name, argument = ''] = /^\/(\w+)(?: +(.*))?$/.exec(text) ?? [];
+  const [, name, argument = ''] = /^\/(\w+)(?:\s+(.*))?$/s.exec(text) ?? [];
   const command = SLASH_COMMANDS.find((known) => known.name === name);
   return command && { command, argument };
 }

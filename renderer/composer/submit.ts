@@ -1,6 +1,7 @@
 import { returnToDraft, useNewSession } from '../sessions/session-actions';
 import { invoke } from '../state/bridge';
 import { EMPTY_DRAFT, updateDraft, type Draft } from '../state/drafts';
+import { modelForNew } from '../state/models';
 import { activeSession, showSession } from '../state/sessions';
 import { rememberSent } from './history';
 import { parseSlashCommand } from './slash-commands';
@@ -12,7 +13,11 @@ async function createSession(project: string): Promise<string> {
   const place = useNewSession.getState()[project];
   try {
     if (place) useNewSession.setState({ [project]: 'copying' });
-    const { id } = await invoke('session.create', { project, inWorktree: place !== undefined });
+    const { id } = await invoke('session.create', {
+      project,
+      inWorktree: place !== undefined,
+      model: modelForNew(project),
+    });
     // Whatever was typed meanwhile moves with the user.
     updateDraft(project, (typed) => {
       updateDraft(project, () => typed, id);
@@ -39,8 +44,18 @@ export async function submitDraft(project: string, draft: Draft): Promise<void> 
   const text = draft.text.trim();
   const slash = parseSlashCommand(text);
   if (slash) {
+    const { command, argument } = slash;
     updateDraft(project, () => ({ text: '' }));
-    return slash.command.run(project, slash.argument);
+    try {
+      await command.run(project, argument);
+    } catch (error) {
+      returnToDraft({ project, session: activeSession(project) }, [{ text, attachments: [] }]);
+      throw error;
+    }
+    // Text that the command has no use for stays in the message box, which after /new is the new session's.
+    if (argument && !command.takesArgument)
+      returnToDraft({ project, session: activeSession(project) }, [{ text: argument, attachments: [] }]);
+    return;
   }
   if (!text && draft.attachments.length === 0) return;
   updateDraft(project, () => EMPTY_DRAFT);

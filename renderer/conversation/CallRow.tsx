@@ -3,6 +3,7 @@ import {
   BookOpen,
   Bot,
   Bug,
+  CircleStop,
   CircleX,
   FilePlus,
   FileText,
@@ -64,7 +65,8 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
   const { verb, subject } = summarizeCall(call);
   const diff = call.result?.display?.diff;
   const isRefused = call.decision?.allowed === false && call.decision.by !== 'gate';
-  const hasFailed = !isRefused && call.result?.isError;
+  const isStopped = call.result?.isStopped;
+  const hasFailed = !isRefused && !isStopped && call.result?.isError;
   const summary = (
     <>
       {isRunning ? <Spinner label="Running" /> : iconOf(call, isRefused)}
@@ -74,6 +76,7 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
       </span>
       {diff && <DiffStat patch={diff.patch} />}
       {isRefused && <Badge tone="warning">Denied</Badge>}
+      {isStopped && !isRefused && <Badge>Stopped</Badge>}
       {hasFailed && <Badge tone="danger">Failed</Badge>}
     </>
   );
@@ -104,6 +107,7 @@ function placeOf({ name, input, result }: CallItem): { path: string; line?: numb
 
 function iconOf({ name, result }: CallItem, isRefused: boolean): ReactNode {
   if (isRefused) return <Ban color="var(--warning)" />;
+  if (result?.isStopped) return <CircleStop className="muted" />;
   if (result?.isError) return <CircleX color="var(--danger)" />;
   const Icon = ICONS.get(name) ?? Wrench;
   return <Icon className="muted" />;

@@ -2,12 +2,12 @@ import { Files, GitFork, History, MessageSquare, Paperclip, Undo2 } from 'lucide
 import type { ReactNode } from 'react';
 import type { Attachment } from '#shared/events';
 import type { MessageItem } from '#shared/session-view/view';
+import { useReplacement } from '../history/use-replacement';
 import { returnToDraft, type SessionRef } from '../sessions/session-actions';
 import { invoke } from '../state/bridge';
 import { useSessionView } from '../state/session-views';
 import { showSession } from '../state/sessions';
 import { CodeBlock, Fold, IconButton, Menu, MenuItem, MenuLabel, MenuSeparator, Picture } from '../ui';
-import { useEditsGuard } from './use-edits-guard';
 import styles from './Rows.module.css';
 
 const ATTACHMENT_HEIGHT_PX = 200;
@@ -54,11 +54,14 @@ function RewindMenu({ message, ...ref }: MessageProps): ReactNode {
   const attachments = message.attachments.filter(({ label }) => !message.text.includes(`@${label}`));
   const draft = { text: message.text, attachments };
 
-  const { guard, question } = useEditsGuard(ref, message.seq);
+  const { replace, question } = useReplacement();
 
-  async function rewind(files: boolean, conversation: boolean) {
-    await invoke('session.rewind', { ...ref, seq: message.seq, files, conversation });
-    if (conversation) returnToDraft(ref, [draft]);
+  function rewind(files: boolean, conversation: boolean) {
+    replace({
+      verb: 'Rewind',
+      run: (answer) => invoke('session.rewind', { ...ref, seq: message.seq, files, conversation, answer }),
+      onDone: () => conversation && returnToDraft(ref, [draft]),
+    });
   }
 
   async function fork() {
@@ -71,13 +74,13 @@ function RewindMenu({ message, ...ref }: MessageProps): ReactNode {
     <>
       <Menu align="end" trigger={<IconButton icon={History} size="sm" label="Rewind or fork from here" />}>
         <MenuLabel>{isRunning ? 'Stop the agent to rewind' : 'Go back to before this message'}</MenuLabel>
-        <MenuItem icon={Undo2} disabled={isRunning} onSelect={() => void guard(() => rewind(true, true))}>
+        <MenuItem icon={Undo2} disabled={isRunning} onSelect={() => rewind(true, true)}>
           Rewind files and conversation
         </MenuItem>
-        <MenuItem icon={Files} disabled={isRunning} onSelect={() => void guard(() => rewind(true, false))}>
+        <MenuItem icon={Files} disabled={isRunning} onSelect={() => rewind(true, false)}>
           Rewind files only
         </MenuItem>
-        <MenuItem icon={MessageSquare} disabled={isRunning} onSelect={() => void rewind(false, true)}>
+        <MenuItem icon={MessageSquare} disabled={isRunning} onSelect={() => rewind(false, true)}>
           Rewind conversation only
         </MenuItem>
         <MenuSeparator />

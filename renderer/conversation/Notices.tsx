@@ -1,16 +1,19 @@
 // What stands between the conversation and the message box.
 import { CassetteTape, Clock, History, KeyRound, ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { entryIdOf, listNames } from '#shared/history';
 import { SAMPLE_NOTICE } from '#shared/long-run';
-import { undoableRewind } from '#shared/session-view/rewind';
+import { describeRewind, standingRewind } from '#shared/session-view/rewind';
+import { useReplacement } from '../history/use-replacement';
 import { returnToDraft, type SessionRef } from '../sessions/session-actions';
-import { openSettings, useProjectInfo } from '../state/app';
+import { useApp, openSettings, useProjectInfo } from '../state/app';
 import { invoke } from '../state/bridge';
-import { useModels } from '../state/models';
+import { showChanges } from '../state/changes-scope';
+import { checkoutOf, useCheckouts } from '../state/checkouts';
+import { useModels, useShownModel } from '../state/models';
 import { useSessionView } from '../state/session-views';
 import { useSessionSummary } from '../state/sessions';
 import { Button, formatCount, Notice } from '../ui';
-import { useEditsGuard } from './use-edits-guard';
 import styles from './Conversation.module.css';
 
 function action(label: string, onClick: () => unknown): ReactNode {
@@ -22,7 +25,8 @@ function action(label: string, onClick: () => unknown): ReactNode {
 }
 
 export function SetupNotices({ project }: { project: string }): ReactNode {
-  const hasKey = useModels(({ problem }) => problem === undefined);
+  const usesDefault = useShownModel(project) === useApp((app) => app.settings.model);
+  const hasKey = useModels(({ problem }) => problem === undefined) || !usesDefault;
   const { trusted: isTrusted, isSample } = useProjectInfo(project) ?? {};
   if (isSample) return <Notice icon={CassetteTape}>{SAMPLE_NOTICE}</Notice>;
   return (
@@ -48,9 +52,7 @@ export function SessionNotices(ref: SessionRef): ReactNode {
   const { project, session } = ref;
   const isIdle = useSessionView(project, session, (view) => view.activity.kind === 'idle');
   const isCutOff = useSessionView(project, session, (view) => view.items.length > 0 && !view.outcome);
-  const rewind = useSessionView(project, session, undoableRewind);
   const summary = useSessionSummary(project, session);
-  const { guard, question } = useEditsGuard(ref);
   // A long run offers to resume its own sessions.
   const isUnfinished = summary?.unfinished && summary.kind !== 'build';
   return (
@@ -60,17 +62,36 @@ export function SessionNotices(ref: SessionRef): ReactNode {
           Relevo closed during this turn.
         </Notice>
       )}
-      {isIdle && rewind && (
-        <Notice
-          icon={History}
-          actions={action('Undo rewind', () => guard(() => invoke('session.undoRewind', ref)))}
-        >
-          {rewind === 'both' ? 'Files and conversation' : rewind === 'files' ? 'Files' : 'Conversation'}{' '}
-          rewound.
-        </Notice>
-      )}
-      {question}
+      {isIdle && <Rewound {...ref} />}
       <Queue {...ref} />
+    </>
+  );
+}
+
+function Rewound({ project, session }: SessionRef): ReactNode {
+  const rewind = useSessionView(project, session, ({ log }) => standingRewind(session, log));
+  const checkout = checkoutOf(useCheckouts(project), session).id;
+  const { replace, question } = useReplacement();
+  if (!rewind) return null;
+  const entry = entryIdOf(session, rewind);
+  const undo = () =>
+    replace({
+      verb: 'Undo',
+      run: (answer) => invoke('history.undo', { project, checkout, session, entry, answer }),
+    });
+  const actions = (
+    <>
+      {action('Undo rewind', undo)}
+      {action('History', () => showChanges(project, 'history'))}
+    </>
+  );
+  return (
+    <>
+      <Notice icon={History} actions={actions}>
+        {describeRewind(rewind)}
+        {rewind.leftAlone && ` Not put back: ${listNames(rewind.leftAlone)}.`}
+      </Notice>
+      {question}
     </>
   );
 }

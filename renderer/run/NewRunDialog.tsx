@@ -8,7 +8,7 @@ import { updateSettings, useApp, useProjectInfo } from '../state/app';
 import { invoke, useQuery } from '../state/bridge';
 import { updateDraft, useDraftAt } from '../state/drafts';
 import { showPane } from '../state/layout';
-import { useAgentModel } from '../state/models';
+import { modelForNew, useModelForNew, useModelInfo } from '../state/models';
 import { Button, Field, formatCount, FormDialog, Notice, Switch, TextArea } from '../ui';
 import { LaneCountField } from './LaneCountField';
 import { LimitFields, limitsIn } from './LimitFields';
@@ -33,7 +33,7 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   const laneCount = inPlace ? 1 : (pickedCount ?? former?.laneCount ?? 1);
   const review = useApp((app) => app.settings.review);
   const hasGit = useProjectInfo(project)?.branch !== undefined;
-  const isPriced = useAgentModel()?.price !== undefined;
+  const isPriced = useModelInfo(useModelForNew(project))?.price !== undefined;
   const permissions = usePermissions(project);
   const { rows = [], owesWarning } = useQuery('features.overview', { project }).data ?? {};
 
@@ -49,7 +49,15 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
 
   async function start(form: HTMLFormElement): Promise<void> {
     awaitNextSession(project);
-    const request = { goal, limits: limitsIn(form), reviewsList, ownBranch, laneCount, inPlace };
+    const request = {
+      goal,
+      limits: limitsIn(form),
+      reviewsList,
+      ownBranch,
+      laneCount,
+      inPlace,
+      model: modelForNew(project),
+    };
     await invoke('run.start', { project, request });
     setGoal('');
   }

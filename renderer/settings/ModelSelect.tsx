@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import type { Effort } from '#shared/models';
 import { ANTHROPIC, modelName, splitModelName } from '#shared/providers';
 import { AUTOMATIC, MODEL_SETTINGS, modelFor, type ModelRole } from '#shared/settings';
-import { openSettings, updateSettings, useApp } from '../state/app';
+import { appState, openSettings, updateSettings, useApp } from '../state/app';
 import { invoke } from '../state/bridge';
-import { useAgentModel, useModels } from '../state/models';
+import { chooseModel, followDefault, useModelInfo, useModels } from '../state/models';
 import { type Option, SearchSelect, Select } from '../ui';
 import styles from './Settings.module.css';
 
@@ -29,22 +29,34 @@ interface ModelSelectProps extends Look {
   job: ModelRole;
   /** Offers only this provider's models. */
   provider?: string;
+  /** In place of the setting for that job. */
+  own?: { model: string; choose: (model: string) => Promise<void> };
 }
 
 /** Offers the models that are known, and takes the id of any other. */
-export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps): ReactNode {
+export function ModelSelect({ job, provider: only, own, ...rest }: ModelSelectProps): ReactNode {
   const settings = useApp((app) => app.settings);
   const { models, providers } = useModels();
-  const value = settings[MODEL_SETTINGS[job]];
+  const value = own?.model ?? settings[MODEL_SETTINGS[job]];
+  const agentModel = own?.model ?? settings.model;
   const providerOf = (model: string): string => splitModelName(model, providers).provider;
   const nameOf = (model: string): string =>
     models.find(({ id }) => id === model)?.name.replace(/^Claude /, '') ?? model;
   const automatic = (): string =>
     `Automatic (${nameOf(modelFor(job, { ...settings, [MODEL_SETTINGS[job]]: AUTOMATIC }))})`;
 
+  async function setDefault(model: string): Promise<void> {
+    await updateSettings({ [MODEL_SETTINGS[job]]: model });
+    const project = appState().active;
+    if (job !== 'agent' || !project) return;
+    // Whoever connects a provider from a session means to go on there with it.
+    if (only) await chooseModel(project, model);
+    followDefault(project);
+  }
+
   const option = (model: string, name: string, note?: string): Option => ({
     key: model,
-    choose: () => void updateSettings({ [MODEL_SETTINGS[job]]: model }),
+    choose: () => void (own?.choose ?? setDefault)(model),
     content: (
       <>
         <span className={`truncate ${styles.grow}`}>{name}</span>
@@ -58,9 +70,7 @@ export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps):
     const words = query.toLowerCase().split(/\s+/);
     const offered = providers.filter(({ id }) => !only || id === only);
     const listed = offered
-      .toSorted(
-        (a, b) => Number(b.id === providerOf(settings.model)) - Number(a.id === providerOf(settings.model)),
-      )
+      .toSorted((a, b) => Number(b.id === providerOf(agentModel)) - Number(a.id === providerOf(agentModel)))
       .flatMap((provider) =>
         models
           .filter(({ id }) => providerOf(id) === provider.id)
@@ -93,10 +103,10 @@ export function ModelSelect({ job, provider: only, ...rest }: ModelSelectProps):
   return (
     <SearchSelect
       {...rest}
-      shown={only && providerOf(value) !== only ? 'Choose a model' : shown}
+      shown={!value || (only && providerOf(value) !== only) ? 'Choose a model' : shown}
       placeholder="Search, or type a model's id"
       optionsFor={optionsFor}
-      onOpen={() => !only && providerOf(settings.model) === ANTHROPIC && void invoke('models.refresh', {})}
+      onOpen={() => !only && providerOf(agentModel) === ANTHROPIC && void invoke('models.refresh', {})}
     />
   );
 }
@@ -113,9 +123,9 @@ const MORE: Option = {
 };
 
 /** Nothing, for a model that takes no effort setting. */
-export function EffortSelect(look: Look): ReactNode {
+export function EffortSelect({ model, ...look }: Look & { model: string }): ReactNode {
   const effort = useApp((app) => app.settings.effort);
-  const efforts = useAgentModel()?.efforts ?? [];
+  const efforts = useModelInfo(model)?.efforts ?? [];
   if (efforts.length === 0) return null;
   return (
     <Select

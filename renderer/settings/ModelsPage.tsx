@@ -9,7 +9,7 @@ import { SettingField } from './SettingField';
 import styles from './Settings.module.css';
 
 const JOBS: [ModelRole, label: string, hint: string][] = [
-  ['agent', 'Agent model', 'Does the work. A change holds from the next request.'],
+  ['agent', 'Agent model', 'Does the work in new sessions. Each session then keeps its own.'],
   ['subagent', 'Subagent model', 'Reads and searches for the agent.'],
   ['review', 'Reviewer model', 'Judges whether a check proves its feature.'],
 ];

@@ -1,10 +1,10 @@
 import { Check, Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { ANTHROPIC, presetOf } from '#shared/providers';
+import { type ReactNode, useState } from 'react';
+import { ANTHROPIC, presetOf, type Provider } from '#shared/providers';
 import { useApp } from '../state/app';
 import { invoke } from '../state/bridge';
-import { useModels } from '../state/models';
-import { Badge, IconButton, Spacer } from '../ui';
+import { forgetChoicesOf, useModels } from '../state/models';
+import { Badge, Confirmation, formatCount, IconButton, Spacer } from '../ui';
 import { NewProviderForm, PROTOCOLS } from './NewProviderForm';
 import { ANOTHER, useProviderChoice } from './provider-choice';
 import { ProviderForm } from './ProviderForm';
@@ -38,16 +38,55 @@ export function ProvidersPage(): ReactNode {
           {chosen && <Badge>{PROTOCOLS.find(({ value }) => value === chosen.protocol)?.label}</Badge>}
           <Spacer />
           {chosen && chosen.id !== ANTHROPIC && isStored(chosen.id) && (
-            <IconButton
-              icon={Trash2}
-              size="sm"
-              label={`Remove ${chosen.name} and its key`}
-              onClick={() => (choose(ANTHROPIC), void invoke('models.removeProvider', { id: chosen.id }))}
-            />
+            <RemoveButton provider={chosen} onRemoved={() => choose(ANTHROPIC)} />
           )}
         </div>
         {chosen ? <ProviderForm key={chosen.id} provider={chosen} /> : <NewProviderForm onAdded={choose} />}
       </div>
     </div>
+  );
+}
+
+function RemoveButton({
+  provider: { id, name },
+  onRemoved,
+}: {
+  provider: Provider;
+  onRemoved: () => void;
+}): ReactNode {
+  const [consequences, setConsequences] = useState<string>();
+  async function remove(): Promise<void> {
+    await invoke('models.removeProvider', { id });
+    forgetChoicesOf(id);
+    onRemoved();
+  }
+  async function askIfUsed(): Promise<void> {
+    const { isDefault, sessions } = await invoke('models.useOfProvider', { id });
+    if (!isDefault && sessions === 0) return remove();
+    const sentences = [
+      sessions > 0 && `${formatCount(sessions, 'session')} will wait until you choose another model.`,
+      isDefault && 'New sessions and their helpers will go back to Relevo’s default, which is Anthropic’s.',
+    ];
+    setConsequences(sentences.filter(Boolean).join(' '));
+  }
+  return (
+    <>
+      <IconButton
+        icon={Trash2}
+        size="sm"
+        label={`Remove ${name} and its key`}
+        onClick={() => void askIfUsed()}
+      />
+      {consequences && (
+        <Confirmation
+          title={`${name} is in use`}
+          description={consequences}
+          action="Remove it"
+          isDanger
+          onAgree={() => void remove()}
+          onClose={() => setConsequences(undefined)}
+        />
+      )}
+    </>
   );
 }

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Attachment } from '#shared/events';
+import { invoke } from './bridge';
 import { activeSession, useActiveSession } from './sessions';
 
 export interface Draft {
@@ -8,6 +9,7 @@ export interface Draft {
   attachments: Attachment[];
 }
 
+const SAVE_AFTER_MS = 300;
 export const EMPTY_DRAFT: Draft = { text: '', attachments: [] };
 export const MESSAGE_BOX_ID = 'message-box';
 
@@ -15,6 +17,15 @@ export const MESSAGE_BOX_ID = 'message-box';
 const useDrafts = create<Record<string, Draft | undefined>>()(
   persist(() => ({}), { name: 'drafts', version: 1 }),
 );
+
+// Chromium writes its storage seconds later, and a crash would lose what was typed meanwhile.
+let saving: ReturnType<typeof setTimeout> | undefined;
+useDrafts.subscribe(() => {
+  saving ??= setTimeout(() => {
+    saving = undefined;
+    void invoke('app.flushStorage', {});
+  }, SAVE_AFTER_MS);
+});
 
 export function useDraft(project: string): Draft {
   return useDraftAt(useActiveSession(project) ?? project);

@@ -48,6 +48,8 @@ export const appCommands = {
   'app.trustProject': command({ project }),
   'app.forgetRecent': command({ root: z.string() }),
   'app.dismissWarnings': command({}),
+  /** Writes what the window has stored to disk now. */
+  'app.flushStorage': command({}),
   'app.updateSettings': command({ changes: z.record(z.string(), z.unknown()) }),
   /** Opens an http(s) address in the user's own browser. */
   'app.openExternal': command({ url: z.url({ protocol: /^https?$/ }) }),

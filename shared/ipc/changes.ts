@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { answerSchema, type Replacement } from '../history';
 import { checkout } from './checkouts';
 import { command, project } from './command';
 
@@ -34,8 +35,16 @@ export const changesCommands = {
   'changes.list': command({ project, checkout, range }).returns<ChangeList>(),
   /** `patch` is missing when it is too long to show. */
   'changes.patch': command({ project, checkout, range, path }).returns<{ patch?: string }>(),
-  /** Puts a file back as it was at the start of the range. Gives the range whose revert undoes that. */
-  'changes.revert': command({ project, checkout, range, path }).returns<Range>(),
+  /** Text that differs whenever the changes up to the files on disk may. */
+  'changes.stamp': command({ project, checkout, range }).returns<string>(),
+  /** Takes a file's change in the range out again, and keeps later ones. */
+  'changes.revert': command({
+    project,
+    checkout,
+    range,
+    path,
+    answer: answerSchema.optional(),
+  }).returns<Replacement>(),
   'changes.commit': command({
     project,
     checkout,

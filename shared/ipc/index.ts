@@ -10,6 +10,7 @@ import { existingAppCommands } from './existing-app';
 import { exportCommands } from './export';
 import { extensionCommands, type ExtensionPushes } from './extensions';
 import { featureCommands, type FeaturePushes } from './features';
+import { historyCommands, type HistoryPushes } from './history';
 import { longRunCommands, type LongRunPushes } from './long-run';
 import { modelCommands, type ModelPushes } from './models';
 import { permissionCommands, type PermissionPushes } from './permissions';
@@ -28,6 +29,7 @@ export const commands = {
   ...terminalCommands,
   ...browserCommands,
   ...changesCommands,
+  ...historyCommands,
   ...featureCommands,
   ...existingAppCommands,
   ...exportCommands,
@@ -52,6 +54,7 @@ export type Pushes = AppPushes &
   TerminalPushes &
   BrowserPushes &
   ChangesPushes &
+  HistoryPushes &
   FeaturePushes &
   VisualPushes &
   ExtensionPushes &

@@ -17,6 +17,7 @@ export const modelCommands = {
   'models.state': command({}).returns<ModelsState>(),
   /** A `key` replaces the stored one, and an empty one removes it. */
   'models.saveProvider': command({ provider: providerSchema, key: z.string().trim().max(4000).optional() }),
+  'models.useOfProvider': command({ id: z.string() }).returns<{ isDefault: boolean; sessions: number }>(),
   'models.removeProvider': command({ id: z.string() }),
   'models.testProvider': command({ id: z.string() }).returns<ConnectionCheck>(),
   /** Asks Anthropic's Models API, if there is a key. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Activity, LiveEvent, LoggedEvent, SessionSummary, UserMessage } from '../events';
+import { answerSchema, type Replacement } from '../history';
 import { checkout } from './checkouts';
 import { command, project } from './command';
 
@@ -30,11 +31,17 @@ export interface ContextReport {
 export const sessionCommands = {
   /** Newest first, without the sessions of subagents and reviewers. */
   'session.list': command({ project }).returns<SessionSummary[]>(),
-  'session.create': command({ project, inWorktree: z.boolean().optional() }).returns<SessionSummary>(),
+  'session.create': command({
+    project,
+    inWorktree: z.boolean().optional(),
+    model: z.string().min(1).optional(),
+  }).returns<SessionSummary>(),
   'session.load': command({ project, session }).returns<SessionSnapshot>(),
   'session.rename': command({ project, session, title: z.string().trim().min(1).max(200) }),
+  'session.switchModel': command({ project, session, model: z.string().min(1) }),
   'session.delete': command({ project, session }),
-  /** Starts a turn or, during one, queues the message for the next step. `@path` mentions attach files. */
+  /** Starts a turn or, during one, answers the question that waits, or else queues the message for the next step.
+   * `@path` mentions attach files. */
   'session.send': command({
     project,
     session,
@@ -70,11 +77,8 @@ export const sessionCommands = {
     seq: z.int(),
     files: z.boolean(),
     conversation: z.boolean(),
-  }),
-  /** Files whose changes are not this session's, and which a rewind to `seq`, or else its undoing, would replace. */
-  'session.editsAtRisk': command({ project, session, seq: z.int().optional() }).returns<string[]>(),
-  /** Undoes this session's last rewind, files and conversation alike. */
-  'session.undoRewind': command({ project, session }),
+    answer: answerSchema.optional(),
+  }).returns<Replacement>(),
   /** A new session that holds the conversation before the user's message `seq`. */
   'session.fork': command({ project, session, seq: z.int() }).returns<SessionSummary>(),
   /** Project files for `@` completion, best match first. */

@@ -45,6 +45,9 @@ function apply(draft: Draft, event: LoggedEvent): void {
     case 'notice':
       draft.items.push({ kind: 'notice', text: event.text, ...placeOf(event) });
       return;
+    case 'model_switched':
+      draft.items.push({ kind: 'notice', text: `Switched to ${event.model}.`, ...placeOf(event) });
+      return;
     case 'window_opened':
       // A guess, until the next reply brings the service's count.
       draft.contextTokens = Math.round(JSON.stringify(event).length / CHARACTERS_PER_TOKEN);

@@ -4,7 +4,7 @@ import type { LiveEvent, LoggedEvent, PlanItem, ReplyPart, SessionEvent } from '
 import type { Spend } from '../models';
 import { summarizeCall } from './call-summary';
 import { applyEvents, EMPTY_VIEW } from './reduce';
-import { undoableRewind } from './rewind';
+import { describeRewind, standingRewind } from './rewind';
 import { cacheHitRate } from './spending';
 
 const SPEND: Spend = {
@@ -135,15 +135,20 @@ describe('a rewind', () => {
     expect(view.spending.costUsd).toBe(0.5);
   });
 
-  test('can be undone until the conversation goes on', () => {
+  test('is announced by what it did, until it is undone or the conversation goes on', () => {
+    const announced = (...events) => {
+      const rewind = standingRewind('session', viewOf(...turns, ...events).log);
+      return rewind && describeRewind(rewind);
+    };
     const rewound: SessionEvent = { type: 'rewound', toSeq: 2, filesBefore: 'x' };
-    const undone = viewOf(...turns, rewound, { type: 'rewound', toSeq: 5, isUndo: true });
-    expect(undone.items).toEqual(viewOf(...turns).items);
-    expect(undoableRewind(undone)).toBeUndefined();
-    expect(undoableRewind(viewOf(...turns, rewound))).toBe('both');
-    expect(undoableRewind(viewOf(...turns, { ...rewound, toSeq: 5 }))).toBe('files');
-    expect(undoableRewind(viewOf(...turns, { type: 'rewound', toSeq: 2 }))).toBe('conversation');
-    expect(undoableRewind(viewOf(...turns, rewound, said('C')))).toBeUndefined();
+    const undo: SessionEvent = { type: 'rewound', toSeq: 5, isUndo: true };
+    expect(viewOf(...turns, rewound, undo).items).toEqual(viewOf(...turns).items);
+    expect(announced(rewound, undo)).toBeUndefined();
+    expect(announced(rewound)).toBe('Rewound the conversation and files.');
+    expect(announced({ ...rewound, toSeq: 5, fileCount: 2 })).toBe('Rewound 2 files.');
+    expect(announced({ type: 'rewound', toSeq: 2 })).toBe('Rewound the conversation. No file was changed.');
+    expect(announced({ type: 'rewound', toSeq: 5 })).toBe('Nothing was rewound.');
+    expect(announced(rewound, said('C'))).toBeUndefined();
   });
 });
 

@@ -7,6 +7,7 @@ import type { Step } from '#shared/steps';
 import { portOf } from '../../app/portable/addresses';
 import { secretNamesIn } from '../../checks/expand';
 import { usesRef } from '../../checks/rules';
+import { namedSecret, replaceSecrets } from '../../support/redact';
 import type { Needs } from '../parts';
 
 type Parts = Needs<'browser' | 'ledger' | 'host' | 'secrets'>;
@@ -18,7 +19,9 @@ export const advertisedSteps = z.array(z.looseObject({}));
 export async function lastingSteps(steps: Step[], { browser, host, secrets }: Parts): Promise<Step[]> {
   const lasting = steps.some(usesRef) ? await browser.toLastingSteps(steps) : steps;
   const { url: frontPage, ports } = host.main;
-  const redact = secrets.redactor();
+  // A replay can fill in only a secret that has a name.
+  const named = Object.entries(secrets.all()).flatMap(([name, value]) => namedSecret(name, value));
+  const redact = (text: string): string => replaceSecrets(text, named);
   function lastingAddress(address: string): string {
     // Parsing the whole address would encode the braces of its placeholders.
     const [, origin = '', rest = ''] = /^\s*(\w+:\/\/[^/?#]*)(.*)$/.exec(address) ?? [];

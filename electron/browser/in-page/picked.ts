@@ -14,6 +14,11 @@ export function describePicked(node: Node | { element: Element }, finder: Target
   // A text node or a ::before stands for the element that holds it.
   const element = node instanceof Element ? node : node instanceof Node ? node.parentElement : node.element;
   if (!element) return undefined;
+  // React copies what is typed into the attribute. The copy is in a document that loads and runs nothing.
+  const copy = document.implementation.createHTMLDocument().importNode(element, true);
+  for (const field of [copy, ...copy.querySelectorAll('input')])
+    if (field.matches('[type=password][value],[autocomplete*=password][value]'))
+      field.setAttribute('value', '');
   const style = getComputedStyle(element);
   const styles = KEY_STYLES.split(' ')
     .map((name) => `${name}: ${style.getPropertyValue(name)}`)
@@ -23,7 +28,7 @@ export function describePicked(node: Node | { element: Element }, finder: Target
     );
   return {
     css: finder.cssPath(element),
-    html: element.outerHTML,
+    html: copy.outerHTML,
     styles: styles.join('; '),
     frameUrl: window === top ? undefined : location.href,
   };

@@ -25,7 +25,11 @@ export class StepFeed {
     this.#tab = tabs.active;
     // The input's own tab counts: by now a popup that it opened may be the active one.
     this.#listeners.use(tabs.observed.on(({ tab }) => this.#turnTo(tab)));
-    this.#listeners.use(tabs.dialogs.answered.on(({ dialog, answer }) => this.#onAnswer(dialog, answer)));
+    this.#listeners.use(
+      tabs.dialogs.answered.on(({ dialog, answer, password }) =>
+        this.#onAnswer(dialog, answer, password !== undefined),
+      ),
+    );
     this.#listeners.use(
       handover.actions.added.on((action) => {
         // A tab counts once something is done in it.
@@ -64,7 +68,11 @@ export class StepFeed {
     this.#size = size;
   }
 
-  #onAnswer({ kind, message }: DialogInfo, { accept, text, silence }: DialogAnswer): void {
+  #onAnswer(
+    { kind, message }: DialogInfo,
+    { accept, text, silence }: DialogAnswer,
+    isPassword: boolean,
+  ): void {
     const isPages = /^(alert|confirm|prompt)$/.test(kind);
     const hasReply = accept && (kind === 'prompt' || kind === 'sign-in');
     this.#feed({
@@ -75,7 +83,7 @@ export class StepFeed {
         ...(hasReply && { text }),
         ...(silence && { silence }),
       },
-      isPassword: hasReply && (kind === 'sign-in' || /pass(word|phrase|code)/i.test(message)),
+      isPassword,
     });
   }
 }

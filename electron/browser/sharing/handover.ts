@@ -30,6 +30,7 @@ export class Handover {
 
   constructor(tabs: TabSet) {
     this.#tabs = tabs;
+    tabs.dialogs.answered.on(({ password }) => password && this.actions.notePassword(password));
     tabs.observed.on(({ tab, observation }) => {
       this.takeOver();
       if (observation.kind !== 'step') return;

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { describeStep, describeTarget } from '#shared/describe-step';
 import type { Step } from '#shared/steps';
 import { Emitter } from '../../support/emitter';
+import { replaceSecrets, spellingsOf, TYPED_PASSWORD } from '../../support/redact';
 import { clip } from '../clip';
 
 const MAX_ACTIONS = 50;
 const MAX_LINE_CHARS = 300;
 /** Hiding a shorter password wherever its letters occur would garble the page. */
 const MIN_CHARS_TO_HIDE_ANYWHERE = 4;
-const HIDDEN = '[password]';
 
 export interface UserAction {
   step: Step;
@@ -55,25 +55,26 @@ export class UserActions {
       );
   }
 
+  get passwords(): string[] {
+    return [...this.#passwords];
+  }
+
+  /** For a password that was typed elsewhere than in a field. */
+  notePassword(password: string): void {
+    if (password) this.#passwords.add(password);
+  }
+
   /** A typed password can come back in a snapshot, an address, a log or a script's result. */
   hidePasswords(text: string): string {
-    let safe = text;
-    for (const password of [...this.#passwords].toSorted((a, b) => b.length - a.length)) {
-      const inForm = new URLSearchParams({ '': password }).toString().slice(1);
-      for (const form of new Set([
-        password,
-        JSON.stringify(password).slice(1, -1),
-        encodeURIComponent(password.toWellFormed()),
-        inForm,
-      ])) {
-        safe =
-          password.length >= MIN_CHARS_TO_HIDE_ANYWHERE
-            ? safe.replaceAll(form, HIDDEN)
-            : safe.replaceAll(/(textbox.*\]'?: )"?(.*?)"?$/gm, (line, field: string, value) =>
-                value === form ? field + HIDDEN : line,
-              );
-      }
-    }
-    return safe;
+    const { long = [], short = [] } = Object.groupBy(this.#passwords, ({ length }) =>
+      length >= MIN_CHARS_TO_HIDE_ANYWHERE ? 'long' : 'short',
+    );
+    const secrets = long.map((value) => ({ value, placeholder: TYPED_PASSWORD }));
+    const inFields = new Set(short.flatMap(spellingsOf));
+    const safe = replaceSecrets(text, secrets);
+    if (inFields.size === 0) return safe;
+    return safe.replaceAll(/(textbox.*\]'?: )"?(.*?)"?$/gm, (line, field: string, value: string) =>
+      inFields.has(value) ? field + TYPED_PASSWORD : line,
+    );
   }
 }

@@ -6,6 +6,8 @@ import type { Journal } from './journal';
 const MAX_MESSAGE_CHARS = 4000;
 const REPEATED_WITHIN_MS = 2000;
 const MAX_HISTORY = 200;
+const ASKS_FOR_PASSWORD =
+  /pass ?(wor[dt]|phrase|code)|\b(pin|otp|2fa|token|secret)\b|(api|access|private) key|mot de passe|contraseña|kennwort|senha|пароль|密码|パスワード/i;
 
 export interface DialogRecord {
   kind: DialogInfo['kind'];
@@ -19,9 +21,16 @@ interface OpenDialog {
   respond(answer: DialogAnswer): void;
 }
 
+/** A prompt has no password field, so its wording has to tell. */
+function passwordIn({ kind, message }: DialogInfo, { accept, text }: DialogAnswer): string | undefined {
+  if (!accept || !text) return undefined;
+  if (kind === 'sign-in') return text.slice(text.indexOf(':') + 1);
+  return kind === 'prompt' && ASKS_FOR_PASSWORD.test(message) ? text : undefined;
+}
+
 /** The questions that a set of tabs is waiting on. The first answer wins. */
 export class Dialogs {
-  readonly answered = new Emitter<{ dialog: DialogInfo; answer: DialogAnswer }>();
+  readonly answered = new Emitter<{ dialog: DialogInfo; answer: DialogAnswer; password?: string }>();
   history: DialogRecord[] = [];
   readonly #journal: Journal;
   readonly #changed: Emitter;
@@ -59,15 +68,14 @@ export class Dialogs {
     if (!dialog) return false;
     dialog.record.answered = true;
     this.#lastAnswerAtMs = Date.now();
-    const reply =
-      dialog.info.kind === 'prompt' && answer.accept && answer.text !== undefined
-        ? ` with "${answer.text}"`
-        : '';
+    const password = by === 'user' ? passwordIn(dialog.info, answer) : undefined;
+    const hasReply = dialog.info.kind === 'prompt' && answer.accept && answer.text !== undefined;
+    const reply = hasReply ? ` with ${password ? 'a password' : `"${answer.text}"`}` : '';
     const verdict = `${answer.accept ? 'accepted' : 'dismissed'} by the ${by}${reply}`;
     this.#journal.note(
       `Dialog ${describeDialog(dialog.info)}: ${verdict}${answer.silence ? ', and later ones silenced' : ''}.`,
     );
-    this.answered.emit({ dialog: dialog.info, answer });
+    this.answered.emit({ dialog: dialog.info, answer, password });
     dialog.respond(answer);
     this.#changed.emit();
     return true;

@@ -5,9 +5,7 @@ import type { Trees } from '../../app/trees';
 import type { ProtectedFiles } from '../../features/files/protected-files';
 import { changedScripts, type ScriptChange, scriptsNamedBy } from '../../features/scripts';
 import { Emitter } from '../../support/emitter';
-import { redactValues } from '../../support/redact';
 import { SetupError } from '../../support/setup-error';
-import type { Workspace } from '../../workspace/workspace';
 import { compareSuites } from './compare';
 import { failedTestsIn } from './failed-tests';
 import type { SuiteRunner } from './suite-runner';
@@ -21,7 +19,6 @@ interface Parts {
   files: ProtectedFiles;
   trees: Trees;
   secrets: Secrets;
-  workspace: Pick<Workspace, 'secretValues'>;
   runner: SuiteRunner;
   store: SuiteStore;
 }
@@ -62,13 +59,14 @@ export class Suite {
   }
 
   async run(command: string, signal: AbortSignal, { keepsApp = true } = {}): Promise<SuiteResult> {
-    const { runner, secrets, workspace, trees, store } = this.#parts;
+    const { runner, secrets, trees, store } = this.#parts;
     const at = Date.now();
     this.#runs += 1;
     this.changed.emit();
     try {
       const { failure, caveat, output: raw } = await runner.run(command, signal, keepsApp);
-      const output = redactValues(secrets.redactor()(raw), await workspace.secretValues());
+      await secrets.refresh();
+      const output = secrets.redactor()(raw);
       const result = {
         command,
         at,

@@ -65,6 +65,7 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
       },
       'app.forgetRecent': ({ root }) => (host.projects.forgetRecent(root), publish()),
       'app.dismissWarnings': () => (host.warnings.clear(), publish()),
+      'app.flushStorage': () => desk.window.webContents.session.flushStorageData(),
       'app.updateSettings': ({ changes }) => host.settings.update(changes),
       'app.openExternal': ({ url }) => shell.openExternal(url),
       'app.openInEditor'({ path: file, line, ...place }) {

@@ -6,8 +6,8 @@ import { checkoutAt, type Place } from '../checkouts';
 export function changesArea(desk: Desk): Area<typeof changesCommands> {
   const reviewOf = (place: Place): ChangeReview => {
     const { projectFolder } = desk.project(place.project);
-    const { root, workspace, checkpoints } = checkoutAt(desk, place);
-    return new ChangeReview({ root, projectFolder, workspace, checkpoints });
+    const { root, checkpoints } = checkoutAt(desk, place);
+    return new ChangeReview({ root, projectFolder, checkpoints });
   };
   return {
     handlers: {
@@ -15,8 +15,10 @@ export function changesArea(desk: Desk): Area<typeof changesCommands> {
       'changes.patch': async ({ range, path, ...place }) => ({
         patch: await reviewOf(place).patch(range, path),
       }),
-      'changes.revert': ({ range, path, ...place }) => reviewOf(place).revert(range, path),
-      'changes.commit': ({ message, paths, ...place }) => reviewOf(place).commit(message, paths),
+      'changes.stamp': ({ range, ...place }) => reviewOf(place).stamp(range),
+      'changes.revert': ({ range, path, answer, ...place }) => reviewOf(place).revert(range, path, answer),
+      'changes.commit': async ({ message, paths, ...place }) =>
+        reviewOf(place).commit(message, paths, await desk.project(place.project).redactor.unmistakable()),
       'changes.createRepository': (place) => reviewOf(place).createRepository(),
     },
   };

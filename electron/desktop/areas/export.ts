@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { exportCommands } from '#shared/ipc/export';
+import { expandHome } from '../../support/expand-home';
 import type { Area, Desk } from '../area';
 
 export function exportArea(desk: Desk): Area<typeof exportCommands> {
@@ -8,7 +9,7 @@ export function exportArea(desk: Desk): Area<typeof exportCommands> {
       'export.write'({ project, folder }) {
         const { root, proof } = desk.project(project).checkout;
         const { signal } = new AbortController();
-        return proof.exportSuite({ folder: path.resolve(root, folder), force: false, signal });
+        return proof.exportSuite({ folder: path.resolve(root, expandHome(folder)), force: false, signal });
       },
     },
   };

@@ -23,17 +23,29 @@ async function stateOf(run: LongRun): Promise<RunState> {
   }
 }
 
-/** Refuses at once whatever would stop the run at its first step. */
-async function readied(project: Project, limits: RunLimits | undefined): Promise<LongRun> {
+/** Refuses at once whatever would stop the run at its first step. A refused run leaves the mode as it was. */
+async function begin(
+  project: Project,
+  { limits, model }: { limits?: RunLimits; model?: string },
+  start: (run: LongRun) => Promise<unknown>,
+): Promise<void> {
   const { run, permissions, isTrusted } = project;
   if (!isTrusted) throw new SetupError('A run edits this folder and runs its code. Trust the folder first.');
-  project.requireModel();
-  if (limits?.costUsd !== undefined) project.requirePrices();
-  if (!(await run.mayWorkAlone())) permissions.mode = 'auto';
-  const sandbox = permissions.confinesCommands ? await sandboxStatus() : undefined;
-  if (sandbox && !sandbox.available)
-    throw new SetupError(`${sandbox.explanation} Agree under Actions to run commands unconfined.`);
-  return run;
+  project.requireModel(model);
+  if (limits?.costUsd !== undefined) project.requirePrices(undefined, model);
+  const { mode } = permissions;
+  try {
+    if (!(await run.mayWorkAlone())) permissions.mode = 'auto';
+    const sandbox = permissions.confinesCommands ? await sandboxStatus() : undefined;
+    if (sandbox && !sandbox.available)
+      throw new SetupError(
+        `${sandbox.explanation} Choose Auto under Actions, and agree there to run commands unconfined.`,
+      );
+    await start(run);
+  } catch (error) {
+    permissions.mode = mode;
+    throw error;
+  }
 }
 
 export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof longRunCommands> {
@@ -41,14 +53,14 @@ export function longRunArea(desk: Desk, projects: OpenProjects): Area<typeof lon
   return {
     handlers: {
       'run.state': ({ project }) => stateOf(runOf(project)),
-      async 'run.start'({ project, request }) {
-        await (await readied(desk.project(project), request.limits)).start(request);
-      },
-      async 'run.resume'({ project, limits, laneCount }) {
-        await (
-          await readied(desk.project(project), limits ?? runOf(project).view()?.limits)
-        ).resume(limits, laneCount);
-      },
+      'run.start': ({ project, request }) =>
+        begin(desk.project(project), request, (run) => run.start(request)),
+      'run.resume': ({ project, limits, laneCount }) =>
+        begin(
+          desk.project(project),
+          { limits: limits ?? runOf(project).view()?.limits, model: runOf(project).nextModel() },
+          (run) => run.resume(limits, laneCount),
+        ),
       'run.pause': ({ project }) => runOf(project).pause(),
       'run.leaveNote': ({ project, text }) => runOf(project).leaveNote(text),
       async 'run.pickSpec'({ project }) {

@@ -1,10 +1,13 @@
 import { errorMessage } from '#shared/error-message';
 import type { modelCommands, ModelsState } from '#shared/ipc/models';
 import { ANTHROPIC } from '#shared/providers';
+import { modelsInUse } from '#shared/settings';
+import { countSessionsUsing, detachSessionsFrom } from '../../memory/session-store';
 import type { Area, Desk } from '../area';
+import type { OpenProjects } from '../open-projects';
 
-export function modelsArea(desk: Desk): Area<typeof modelCommands> {
-  const { models, providers, settings, vault } = desk.host;
+export function modelsArea(desk: Desk, projects: OpenProjects): Area<typeof modelCommands> {
+  const { database, models, providers, settings, vault } = desk.host;
   function problem(): string | undefined {
     try {
       return void models.require(settings.current.model);
@@ -25,7 +28,15 @@ export function modelsArea(desk: Desk): Area<typeof modelCommands> {
     handlers: {
       'models.state': state,
       'models.saveProvider': ({ provider, key }) => providers.save(provider, key),
-      'models.removeProvider': ({ id }) => providers.remove(id),
+      'models.useOfProvider': ({ id }) => ({
+        isDefault: modelsInUse(settings.current).some((model) => providers.locate(model).provider.id === id),
+        sessions: countSessionsUsing(database, id),
+      }),
+      'models.removeProvider'({ id }) {
+        detachSessionsFrom(database, id);
+        providers.remove(id);
+        for (const { sessions } of projects.all) sessions.changed.emit();
+      },
       'models.testProvider': ({ id }) => models.test(id),
       'models.refresh': () => models.refresh(ANTHROPIC),
     },

@@ -1,6 +1,5 @@
 import type { reviewCommands } from '#shared/ipc/review';
 import type { BranchReview } from '../../run/review/branch-review';
-import { redactValues } from '../../support/redact';
 import { SetupError } from '../../support/setup-error';
 import { readChanges, readPatch } from '../../workspace/git/diffs';
 import { safeGit } from '../../workspace/git/safe-git';
@@ -34,9 +33,9 @@ export function reviewArea(desk: Desk): Area<typeof reviewCommands> {
       'review.drop': ({ project, item, despite, ...seen }) => trusted(project).drop(seen, item, despite),
       'review.stop': ({ project }) => reviewOf(project).stop(),
       async 'review.draftPullRequest'({ project: id, ...seen }) {
-        const project = desk.project(id);
-        const values = await project.checkout.workspace.secretValues();
-        return reviewOf(id).draftPullRequest(seen, (text) => redactValues(project.redact(text), values));
+        const { redactor } = desk.project(id);
+        await redactor.refresh();
+        return reviewOf(id).draftPullRequest(seen, (text) => redactor.redact(text));
       },
       'review.openPullRequest': ({ project, title, body, ...seen }) =>
         trusted(project).openPullRequest(seen, { title, body }),

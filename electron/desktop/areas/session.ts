@@ -1,13 +1,13 @@
 import fs from 'node:fs/promises';
 import { dialog } from 'electron';
 import { activeBranch } from '#shared/active-branch';
-import type { LiveEvent, LoggedEvent } from '#shared/events';
+import type { LiveEvent, LoggedEvent, UserMessage } from '#shared/events';
 import type { sessionCommands } from '#shared/ipc/session';
 import { contextReport } from '../../context/context-report';
 import { transcriptMarkdown } from '../../memory/transcript-markdown';
 import { mentionedIn } from '../../project/mentions';
 import type { Project } from '../../project/project';
-import { editsLostByRewind, editsLostByUndo, rewind, undoRewind } from '../../sessions/rewind';
+import { rewind } from '../../sessions/rewind';
 import { windowTokensOf } from '../../sessions/running-turn';
 import type { Session } from '../../sessions/session';
 import { SetupError } from '../../support/setup-error';
@@ -63,27 +63,21 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
   /** For commands that make a request, which need a key and the session's checkout. */
   async function connected(named: Named): Promise<Session> {
     const project = desk.project(named.project);
-    project.requireModel();
+    project.requireModel(project.sessions.summary(named.session).model);
     await project.worktrees.open(named.session);
     return sessionOf(named);
-  }
-  async function idleFiles(named: Named): Promise<Parameters<typeof rewind>[1]> {
-    const project = desk.project(named.project);
-    const checkout = await project.worktrees.open(named.session);
-    requireIdle(project, checkout);
-    return { checkpoints: checkout.checkpoints, warn: (message) => desk.host.warn(message) };
   }
 
   return {
     attach: (project) => forwardEvents(desk, project),
     handlers: {
       'session.list': ({ project }) => desk.project(project).sessions.list(),
-      async 'session.create'({ project, inWorktree }) {
+      async 'session.create'({ project, inWorktree, model }) {
         const { sessions, worktrees, isTrusted } = desk.project(project);
         if (inWorktree && !isTrusted)
           throw new SetupError('A worktree is added to git. Trust the folder first.');
         const giveWorktree = inWorktree ? await worktrees.prepare() : undefined;
-        const { id } = sessions.create();
+        const { id } = sessions.create({ model });
         giveWorktree?.(id);
         await worktrees.open(id);
         return sessions.summary(id);
@@ -91,6 +85,8 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
       'session.load': ({ project, session }) => desk.project(project).sessions.snapshot(session),
       'session.rename': ({ project, session, title }) =>
         desk.project(project).sessions.rename(session, title),
+      'session.switchModel': ({ project, session, model }) =>
+        desk.project(project).sessions.switchModel(session, model),
       async 'session.delete'({ project, session }) {
         const { sessions, worktrees } = desk.project(project);
         await sessions.get(session).stop();
@@ -104,26 +100,37 @@ export function sessionArea(desk: Desk): Area<typeof sessionCommands> {
         const mentioned = await mentionedIn(project, checkout, text);
         refuseBetweenTurns(project, named.session);
         checkout.browser.handBack();
-        void session.send({ author: 'user', text, attachments: [...attachments, ...mentioned] });
+        const message: UserMessage = { author: 'user', text, attachments: [...attachments, ...mentioned] };
+        const question = project.permissions
+          .state()
+          .questions.find(({ sessionId }) => sessionId === session.id);
+        // An answer is text alone, so what is attached to it follows as a message.
+        if (!question || message.attachments.length > 0) void session.send(message);
+        if (question)
+          project.permissions.answerQuestion(question.id, text || 'The answer is in the next message.');
       },
       'session.unqueue': (named) => sessionOf(named).unqueue(),
-      'session.stop': (named) => sessionOf(named).stop(),
+      async 'session.stop'(named) {
+        const unsent = sessionOf(named).unqueue();
+        await sessionOf(named).stop();
+        return unsent;
+      },
       'session.continue': async (named) => void (await connected(named)).continue(),
       'session.compact': async (named) => void (await connected(named)).compact(),
       'session.setMemory': ({ memory, ...named }) => sessionOf(named).editMemory(memory),
       'session.context'(named) {
-        const { service, settings } = desk.project(named.project);
-        const windowTokens = windowTokensOf(service, settings);
+        const project = desk.project(named.project);
+        const windowTokens = windowTokensOf(project.service, project.settingsOf(named.session));
         return contextReport(sessionOf(named).log.conversation.window, windowTokens);
       },
       'session.search': ({ project, query }) => desk.project(project).store.search(query),
       'session.export': ({ project, session }) => exportTranscript(desk, desk.project(project), session),
-      'session.rewind': async (input) => rewind(sessionOf(input), await idleFiles(input), input),
-      'session.editsAtRisk': async ({ seq, ...named }) =>
-        seq === undefined
-          ? editsLostByUndo(sessionOf(named), await idleFiles(named))
-          : editsLostByRewind(sessionOf(named), await idleFiles(named), seq),
-      'session.undoRewind': async (named) => undoRewind(sessionOf(named), await idleFiles(named)),
+      async 'session.rewind'(input) {
+        const project = desk.project(input.project);
+        const checkout = await project.worktrees.open(input.session);
+        if (input.files) requireIdle(project, checkout);
+        return rewind(sessionOf(input), checkout.checkpoints, input);
+      },
       'session.fork'({ project, session, seq }) {
         const { sessions, worktrees } = desk.project(project);
         const fork = sessions.fork(session, seq);

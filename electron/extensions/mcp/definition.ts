@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../shell/environment';
+import { expandHome } from '../../support/expand-home';
 import { SetupError } from '../../support/setup-error';
 import { pathWithin } from '../../workspace/files/confinement';
 
@@ -44,6 +45,8 @@ export type Launch = { timeoutMs: number; secrets: string[] } & (
 );
 
 export interface Places {
+  /** Variables that a server gets only by naming them. */
+  keys?: Environment;
   root: string;
   /** Where a program starts unless its entry says otherwise. */
   startIn: string;
@@ -64,10 +67,14 @@ export function wordsOf(line: string): string[] {
 }
 
 /** What to start or connect to, with every `${VAR}` filled in. */
-export function launchOf(written: unknown, { root, startIn }: Places, environment: Environment): Launch {
+export function launchOf(
+  written: unknown,
+  { root, startIn, keys }: Places,
+  environment: Environment,
+): Launch {
   const entry = parseEntry(written);
   const variables = new Map(
-    Object.entries({ ...environment, workspaceFolder: root, userHome: os.homedir() }),
+    Object.entries({ ...keys, ...environment, workspaceFolder: root, userHome: os.homedir() }),
   );
   const secrets: string[] = [];
   const expand = (text: string): string =>
@@ -99,7 +106,7 @@ export function launchOf(written: unknown, { root, startIn }: Places, environmen
       headers: expandAll(entry.headers),
     };
   }
-  const expandPath = (text: string): string => expand(text).replace(/^~(?=[/\\]|$)/, () => os.homedir());
+  const expandPath = (text: string): string => expandHome(expand(text));
   const cwd = entry.cwd ? path.resolve(root, expandPath(entry.cwd)) : startIn;
   const whole = entry.command ?? '';
   // People also write the whole command line as the command.

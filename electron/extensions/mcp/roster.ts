@@ -34,6 +34,8 @@ export interface RosterEntry {
 export interface RosterOptions extends Folders {
   isTrusted: () => boolean;
   environment: () => Promise<Environment>;
+  /** Providers' keys, which a server gets only by naming them. */
+  keys?: Environment;
 }
 
 export class Roster {
@@ -123,7 +125,11 @@ export class Roster {
     if (!isTrusted()) return held('off', 'No server starts until you trust this folder.');
     try {
       // Started in the project, `npx` or `python -m` would prefer a program that the agent had put there.
-      entry.launch = launchOf(written, { root, startIn: scope === 'user' ? os.homedir() : root }, variables);
+      entry.launch = launchOf(
+        written,
+        { root, keys: this.#options.keys, startIn: scope === 'user' ? os.homedir() : root },
+        variables,
+      );
       entry.fingerprint = fingerprintOf(written, scope === 'project' ? entry.launch : undefined, root);
     } catch (error) {
       return held('failed', errorMessage(error));

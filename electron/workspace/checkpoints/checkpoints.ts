@@ -8,22 +8,29 @@ import { readChanges, readPatch } from '../git/diffs';
 import { copyIndex } from '../git/index-file';
 import { removeFiles, writeFiles } from '../git/restore';
 import { feed, type Git, splitNul } from '../git/safe-git';
+import { History } from './history';
+import { type Modes, readModes } from './modes';
 import { assess, type Selection, selectFiles } from './selection';
 import { CheckpointStore } from './store';
 import { stampTree } from './tree-stamp';
+import { captureContents, captureFiles, readVersions, storableAmong, subtractChange } from './versions';
 
 const MAX_STORE_BYTES = 500 * 1024 ** 2;
+/** Past this, a file's mode is read again only when git sees that the file has changed. */
+const MAX_MODES_READ = 3000;
 
 interface Snapshot {
   id: string;
   files: Set<string>;
   index: Buffer | undefined;
+  modes?: Modes;
 }
 
 /** Snapshots of the project's files, in a git directory of Relevo's own. The user's repository is only read. */
 export class Checkpoints {
   /** Relevo itself has put files back, the feature list and the checks among them. */
   readonly restored = new Emitter();
+  readonly history: History;
   readonly #root: string;
   readonly #ownData: string | undefined;
   readonly #store: CheckpointStore;
@@ -34,6 +41,7 @@ export class Checkpoints {
   /** All checkouts of a project share one store, so each but the user's brings an `indexFile` of its own. */
   constructor(options: { root: string; projectFolder: string; dataFolder?: string; indexFile?: string }) {
     this.#root = options.root;
+    this.history = new History(options.root, path.join(options.projectFolder, 'history'));
     this.#ownData = dataFolderWithin(options.root, options.dataFolder ?? options.projectFolder);
     this.#store = new CheckpointStore(
       options.root,
@@ -59,18 +67,62 @@ export class Checkpoints {
       this.#demand(id);
       const current = await this.#snapshot();
       const changes = await readChanges(this.#store.git, [current.id, id]);
-      const wanted = changes.filter((change) => only?.includes(change.path) ?? true);
-      try {
-        return await this.#apply(id, current, wanted);
-      } finally {
-        this.restored.emit();
-      }
+      const chosen = only && new Set(only);
+      const wanted = changes.filter((change) => chosen?.has(change.path) ?? true);
+      return this.#replacing(pathsOf(wanted), () => this.#apply(id, current, wanted));
     });
   }
 
-  /** Whether the last checkpoint taken has this file. */
-  holds(file: string): boolean {
-    return this.#latest?.files.has(file) ?? false;
+  /** A checkpoint of only these files, ignored or not. */
+  capture(files: string[]): Promise<string> {
+    return captureFiles(this.#store, this.#root, files);
+  }
+
+  captureContents(contents: Parameters<typeof captureContents>[1]): Promise<string> {
+    return captureContents(this.#store, contents);
+  }
+
+  /** Makes files that were just captured what they are in a checkpoint, ignored or not. Gives those that it could not. */
+  put(id: string, files: string[]): Promise<string[]> {
+    return this.#mutex.run(async () => {
+      const versions = await this.versions(id);
+      const saved = new Set(storableAmong(this.#root, files));
+      const { held = [], surplus = [] } = Object.groupBy(files, (file) =>
+        versions.has(file) ? 'held' : 'surplus',
+      );
+      using scratch = this.#store.scratch();
+      await scratch.git(['read-tree', id]);
+      return await this.#replacing(files, async () => {
+        removeFiles(
+          this.#root,
+          surplus.filter((file) => saved.has(file)),
+        );
+        const modes = this.#store.modesOf(id);
+        const blocked = await writeFiles(this.#root, scratch.git, held, (file) => saved.has(file), modes);
+        return [...blocked, ...surplus.filter((file) => assess(this.#root, file) === 'left-out')];
+      });
+    });
+  }
+
+  async versions(id: string): Promise<Map<string, string>> {
+    this.#demand(id);
+    return readVersions(this.#store, id);
+  }
+
+  /** A checkpoint of a file as it is now, less its change in `range`. Undefined where later changes overlap that one. */
+  async subtract(file: string, range: { from: string; to: string }): Promise<string | undefined> {
+    this.#demand(range.from, range.to);
+    return subtractChange(this.#store, file, { ...range, current: await this.capture([file]) });
+  }
+
+  /** False once it has been pruned. */
+  has(id: string): boolean {
+    return this.#store.has(id);
+  }
+
+  /** Whether this file is there, and yet not in the last checkpoint taken. */
+  leavesOut(file: string): boolean {
+    return !this.#latest?.files.has(file) && entryAt(path.join(this.#root, file))?.isFile() === true;
   }
 
   /** Without `to`, up to the files as they are now. */
@@ -91,7 +143,7 @@ export class Checkpoints {
   }
 
   prune(maxBytes = MAX_STORE_BYTES): Promise<void> {
-    return this.#store.prune(maxBytes);
+    return this.#store.prune(maxBytes, this.history.prune());
   }
 
   #demand(...ids: string[]): void {
@@ -140,8 +192,12 @@ export class Checkpoints {
       latest = { id, files, index: fs.existsSync(scratch.file) ? fs.readFileSync(scratch.file) : undefined };
       if (latest.index) fs.renameSync(scratch.file, this.#store.indexFile);
     }
-    this.#store.keep(latest.id, [...leftOut, ...unstorable]);
-    this.#latest = latest;
+    const modes =
+      known && files.size > MAX_MODES_READ
+        ? readModes(this.#root, [...storable, ...removed], known.modes)
+        : readModes(this.#root, files);
+    this.#store.keep(latest.id, [...leftOut, ...unstorable], modes);
+    this.#latest = { ...latest, modes };
     this.#latestStillStands = stampTree(this.#root, [...files, ...absent, ...unstorable], startedAtMs);
     return latest;
   }
@@ -150,8 +206,7 @@ export class Checkpoints {
     using scratch = this.#store.scratch();
     await scratch.git(['read-tree', id]);
     const write = (files: string[]): Promise<string[]> =>
-      writeFiles(this.#root, scratch.git, files, (file) => current.files.has(file));
-    const pathsOf = (some: FileChange[] = []): string[] => some.map((change) => change.path);
+      writeFiles(this.#root, scratch.git, files, (file) => current.files.has(file), this.#store.modesOf(id));
     const { rules, others, surplus } = Object.groupBy(changes, (change) => {
       if (change.status === 'deleted') return 'surplus';
       return isIgnoreFile(change.path) ? 'rules' : 'others';
@@ -159,22 +214,32 @@ export class Checkpoints {
 
     // A file may be missing from the checkpoint only because it was ignored or left out then. So the
     // rules of that time go back first, and a file is removed only if it is still selected under them.
-    const before = await this.#select();
     const blockedRules = await write(pathsOf(rules));
-    const selected = rules ? (await this.#select()).files : before.files;
+    const selected = rules ? (await this.#select()).files : current.files;
     const leftOut = this.#store.leftOutOf(id);
     removeFiles(
       this.#root,
       pathsOf(surplus).filter((file) => selected.has(file) && !isAmong(file, leftOut)),
     );
-    const blocked = await write([...blockedRules, ...pathsOf(others)]);
-
-    if (pathsOf(changes).some(isIgnoreFile)) {
-      const uncovered = (await this.#select()).files.difference(before.files);
-      this.#store.spare([...uncovered.difference(new Set(pathsOf(changes)))]);
-    }
-    return blocked;
+    return await write([...blockedRules, ...pathsOf(others)]);
   }
+
+  /** Files that come out from under an ignore rule, because `work` takes the rule away, go on counting as ignored. */
+  async #replacing(files: string[], work: () => Promise<string[]>): Promise<string[]> {
+    const before = files.some(isIgnoreFile) ? await this.#select() : undefined;
+    try {
+      const blocked = await work();
+      const uncovered = before && (await this.#select()).files.difference(before.files);
+      if (uncovered) this.#store.spare([...uncovered.difference(new Set(files))]);
+      return blocked;
+    } finally {
+      this.restored.emit();
+    }
+  }
+}
+
+function pathsOf(changes: FileChange[] = []): string[] {
+  return changes.map((change) => change.path);
 }
 
 function isIgnoreFile(file: string): boolean {

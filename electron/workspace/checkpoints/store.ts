@@ -5,12 +5,14 @@ import { writeFileSync } from 'atomically';
 import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from '../../storage/json-file';
 import { type Git, privateGit, withIndex } from '../git/safe-git';
+import type { Modes } from './modes';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_AGE_MS = 30 * DAY_MS;
 const MAX_LOOSE_OBJECTS = 5000;
 const CHECKPOINT_ID = /^[0-9a-f]{40}$/;
 const pathListSchema = z.object({ version: z.literal(1), paths: z.array(z.string()) });
+const modesSchema = z.object({ version: z.literal(1), modes: z.array(z.tuple([z.string(), z.int()])) });
 
 /** The files of a new git directory. It is written by hand, so that no template or default of the user's applies. */
 const SKELETON = {
@@ -51,11 +53,18 @@ export class CheckpointStore {
     return path.join(this.#folder, ...names);
   }
 
-  /** The same git on an index that starts empty, and is removed afterwards. */
-  scratch(): { git: Git; file: string } & Disposable {
+  /** The same git on an index that starts empty, and is removed afterwards. `root` is another work tree. */
+  scratch(root?: string): { git: Git; file: string } & Disposable {
     if (!fs.existsSync(this.#at('HEAD'))) this.#create();
     const file = this.#at('scratch', randomUUID());
-    return { git: withIndex(this.git, file), file, [Symbol.dispose]: () => fs.rmSync(file, { force: true }) };
+    const git = withIndex(root ? privateGit(root, this.#folder) : this.git, file);
+    return { git, file, [Symbol.dispose]: () => fs.rmSync(file, { force: true }) };
+  }
+
+  scratchFolder(): { path: string } & Disposable {
+    const { file } = this.scratch();
+    fs.mkdirSync(file);
+    return { path: file, [Symbol.dispose]: () => fs.rmSync(file, { recursive: true, force: true }) };
   }
 
   #create(): void {
@@ -65,8 +74,13 @@ export class CheckpointStore {
     for (const [name, content] of Object.entries(SKELETON)) writeFileSync(this.#at(name), content);
   }
 
-  /** Keeps a tree from being collected, with the paths that existed then and are not in it. */
-  keep(id: string, leftOut: string[]): void {
+  /** Keeps a tree from being collected, with the paths that existed then and are not in it, and its files' modes. */
+  keep(id: string, leftOut: string[], modes: Modes): void {
+    const knownModes = this.modesOf(id);
+    if (modes.entries().some(([name, mode]) => knownModes.get(name) !== mode)) {
+      const all = [...new Map([...knownModes, ...modes])];
+      writeJsonFile(this.#at('modes', `${id}.json`), { version: 1, modes: all });
+    }
     const known = this.leftOutOf(id);
     if (leftOut.some((file) => !known.has(file)))
       this.#writePaths(`left-out/${id}`, known.union(new Set(leftOut)));
@@ -81,6 +95,10 @@ export class CheckpointStore {
 
   leftOutOf(id: string): Set<string> {
     return this.#readPaths(`left-out/${id}`);
+  }
+
+  modesOf(id: string): Modes {
+    return new Map(readJsonFile(this.#at('modes', `${id}.json`), modesSchema)?.modes);
   }
 
   /** Files that were ignored until a rewind took their rule away. They go on counting as ignored. */
@@ -100,13 +118,15 @@ export class CheckpointStore {
     writeJsonFile(this.#at(`${name}.json`), { version: 1, paths: [...paths] });
   }
 
-  /** Drops checkpoints, oldest first, until the rest are recent and fit. The latest always stays. */
-  async prune(maxBytes: number): Promise<void> {
+  /** Drops checkpoints, oldest first, until the rest are recent and fit. The latest stays, and so do the `pinned`. */
+  async prune(maxBytes: number, pinned: Set<string>): Promise<void> {
     if (!fs.existsSync(this.#at('HEAD'))) return;
     for (const { name, ageMs } of this.#oldestFirst('scratch')) {
-      if (ageMs > DAY_MS) fs.rmSync(this.#at('scratch', name), { force: true });
+      if (ageMs > DAY_MS) fs.rmSync(this.#at('scratch', name), { recursive: true, force: true });
     }
-    const older = this.#oldestFirst('refs/checkpoints').slice(0, -1);
+    const older = this.#oldestFirst('refs/checkpoints')
+      .filter(({ name }) => !pinned.has(name))
+      .slice(0, -1);
     const count = older.length;
     this.#drop(older.splice(0, older.filter(({ ageMs }) => ageMs > MAX_AGE_MS).length));
 
@@ -133,7 +153,8 @@ export class CheckpointStore {
   #drop(checkpoints: { name: string }[]): void {
     for (const { name } of checkpoints) {
       fs.rmSync(this.#at('refs/checkpoints', name), { force: true });
-      fs.rmSync(this.#at('left-out', `${name}.json`), { force: true });
+      for (const folder of ['left-out', 'modes'])
+        fs.rmSync(this.#at(folder, `${name}.json`), { force: true });
     }
   }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
+import { expandHome } from '../../support/expand-home';
 import { isSecretFile } from './secrets';
 
 export interface Folders {
@@ -101,10 +101,7 @@ export function dataFolderWithin(root: string, dataFolder: string): string | und
 export function confine(folders: Folders, given: string, purpose: 'read' | 'write'): ResolvedPath {
   const { root, projectFolder, dataFolder } = folders;
   if (given.includes('\0')) throw new Error('A path cannot hold a NUL character.');
-  const asked = path.resolve(
-    root,
-    given.replace(/^~(?=[/\\]|$)/, () => os.homedir()),
-  );
+  const asked = path.resolve(root, expandHome(given));
   const absolute = realLocation(asked);
   if (purpose === 'read' && pathWithin(path.join(realLocation(projectFolder), 'outputs'), absolute)) {
     return { absolute, relative: absolute, secret: false, isSavedOutput: true };

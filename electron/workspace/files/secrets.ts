@@ -11,6 +11,8 @@ const TEMPLATE =
 const CHECK_OR_FLOW = /(^|\/)\.relevo\/(checks|flows)\/[^/]+\.json$/;
 
 const SECRET_NAME = /secret|token|key|pass|pwd|credential|private|auth|salt|dsn/i;
+/** Such as a region or a model's id. */
+const IDENTIFIER = /^[a-z]+([-_.:][a-z\d]{1,8}){2,}$/;
 const MIN_NAMED_SECRET_CHARS = 6;
 const MIN_UNNAMED_SECRET_CHARS = 10;
 
@@ -30,7 +32,9 @@ function secretsOfSetting(name: string, value: string): string[] {
   }
   const isSecret = SECRET_NAME.test(name)
     ? value.length >= MIN_NAMED_SECRET_CHARS
-    : value.length >= MIN_UNNAMED_SECRET_CHARS && /^(?=.*\d)(?=.*[a-z])[^\s./][^\s]*$/i.test(value);
+    : value.length >= MIN_UNNAMED_SECRET_CHARS &&
+      !IDENTIFIER.test(value) &&
+      /^(?=.*\d)(?=.*[a-z])[^\s./][^\s]*$/i.test(value);
   return isSecret ? [value, ...keyMaterial(value)] : [];
 }
 

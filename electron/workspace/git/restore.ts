@@ -16,12 +16,14 @@ export function removeFiles(root: string, files: string[]): void {
 /**
  * Writes these files from git's index, and gives those that it had to pass over. git would clear whatever
  * is in the way, so a file is written only where there is nothing, or something that `isSaved` elsewhere.
+ * `recorded` holds the permissions that files and folders are to come back with.
  */
 export async function writeFiles(
   root: string,
   git: Git,
   files: string[],
   isSaved: (file: string) => boolean,
+  recorded = new Map<string, number>(),
 ): Promise<string[]> {
   const folders = new OwnFolders(root);
   const modes = new Map<string, number>();
@@ -34,8 +36,13 @@ export async function writeFiles(
     if (stats?.isFile()) modes.set(absolute, stats.mode);
     return 'free';
   });
+  const created = [...new Set(free.flatMap(foldersAbove))].filter((name) => !entryAt(path.join(root, name)));
   await feed(git, ['checkout-index', '--force', '-z', '--stdin'], free);
   for (const [absolute, mode] of modes) keepPermissions(absolute, mode);
+  for (const name of [...free, ...created]) {
+    const [absolute, mode] = [path.join(root, name), recorded.get(name)];
+    if (mode !== undefined && entryAt(absolute)?.isSymbolicLink() === false) fs.chmodSync(absolute, mode);
+  }
   return blocked;
 }
 

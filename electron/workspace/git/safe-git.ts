@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '#shared/error-message';
 
 export interface GitOptions {
@@ -60,7 +61,30 @@ const INERT_COMMANDS = new Set([
   'var',
 ]);
 
-async function spawnGit(
+const LOCK_LIMIT_MS = 30_000;
+const LOCK_POLL_MS = 200;
+/** git has no exit code for this. It takes its locks before it changes anything, so the command can be repeated. */
+const LOCK_IS_TAKEN = /Unable to create '(.+\.lock)': File exists/;
+
+/** Waits for a lock that another git holds, such as an editor's on the index. */
+async function spawnGit(...command: Parameters<typeof spawnOnce>): Promise<string> {
+  const endMs = Date.now() + LOCK_LIMIT_MS;
+  for (;;) {
+    try {
+      return await spawnOnce(...command);
+    } catch (error) {
+      const lock = LOCK_IS_TAKEN.exec(errorMessage(error))?.[1];
+      if (!lock) throw error;
+      if (Date.now() > endMs) {
+        const advice = 'Wait for it to finish or, if none is running, remove that file.';
+        throw new Error(`Another git holds ${lock}. ${advice}`, { cause: error });
+      }
+      await sleep(LOCK_POLL_MS);
+    }
+  }
+}
+
+async function spawnOnce(
   folder: string,
   settings: string[],
   args: string[],

@@ -126,7 +126,7 @@ export class Branch {
         ? splitNul(await this.#git(['ls-files', '-z', '--others', '--', ...new Set(occupied)]))
         : [];
     if (untracked.length > 0) return untracked.slice(0, MAX_NAMED_FILES).join(', ');
-    await this.#git(['update-index', '-q', '--refresh']).catch(() => undefined);
+    await this.#git(['update-index', '--refresh']).catch(() => undefined);
     return this.#git(['read-tree', '-m', '-u', from, to]).then(
       () => undefined,
       (error: Error) => /'(.+)'/.exec(error.message)?.[1] ?? error.message,

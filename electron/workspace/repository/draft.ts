@@ -97,7 +97,7 @@ async function sortChanges(
   for (const { code, path: file } of entries) {
     const reason =
       objectionToName(file, !/[?A]/.test(code)) ??
-      objectionToContent(root, file, secrets) ??
+      (await objectionToContent(root, git, file, secrets)) ??
       (filtered.has(file) ? NEEDS_FILTER : undefined);
     if (reason && entryAt(path.join(root, file))) leftOut.push({ path: file, reason });
     else files.add(file);

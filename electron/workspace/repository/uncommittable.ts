@@ -1,6 +1,7 @@
 // What Relevo never commits.
 import fs from 'node:fs';
 import path from 'node:path';
+import { spellingsOf } from '../../support/redact';
 import { entryAt } from '../files/confinement';
 import { DEPENDENCY_FOLDERS, isInDependencyFolder } from '../files/dependency-folders';
 import { isSecretFile } from '../files/secrets';
@@ -9,8 +10,6 @@ import { feed, type Git, repositoryPrograms } from '../git/safe-git';
 const MAX_COMMITTED_BYTES = 50 * 1024 ** 2;
 const DATABASE_NAME = /\.(db|db3|sqlite3?|duckdb|rdb)(-(wal|shm|journal)|\.wal)?$/i;
 const SQLITE_HEADER = 'SQLite format 3\0';
-/** A shorter or plainer value, such as "postgres", turns up in code that gives nothing away. */
-const UNMISTAKABLE_SECRET = /^(?=.*\d).{16,}$/s;
 
 /** For the exclude file of a repository that Relevo creates, so that its status stays readable. */
 export const DEFAULT_EXCLUDES = [
@@ -27,15 +26,25 @@ export function objectionToName(file: string, isTracked: boolean): string | unde
   return !isTracked && isInDependencyFolder(file) ? 'is an installed dependency or a cache' : undefined;
 }
 
-export function objectionToContent(root: string, file: string, secrets: string[]): string | undefined {
+/** A secret that the last commit's version of the file holds is in the history already. */
+export async function objectionToContent(
+  root: string,
+  git: Git,
+  file: string,
+  secrets: string[],
+): Promise<string | undefined> {
   const absolute = path.join(root, file);
   const stats = entryAt(absolute);
   if (!stats?.isFile()) return undefined;
   if (stats.size > MAX_COMMITTED_BYTES) return `is over ${MAX_COMMITTED_BYTES / 1024 ** 2} MB`;
   const bytes = fs.readFileSync(absolute);
   if (bytes.toString('latin1', 0, SQLITE_HEADER.length) === SQLITE_HEADER) return 'is a database';
-  const leaks = secrets.some((secret) => UNMISTAKABLE_SECRET.test(secret) && bytes.includes(secret));
-  return leaks ? "holds one of the project's secrets" : undefined;
+  const held = secrets.flatMap(spellingsOf).filter((spelling) => bytes.includes(spelling));
+  if (held.length === 0) return undefined;
+  const committed = await git(['cat-file', 'blob', `HEAD:./${file}`]).catch(() => '');
+  return held.some((spelling) => !committed.includes(spelling))
+    ? "holds one of the project's secrets"
+    : undefined;
 }
 
 export const NEEDS_FILTER = "needs a git filter of the repository's, which Relevo does not run";
