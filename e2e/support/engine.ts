@@ -88,7 +88,7 @@ export function openEngine(baseUrl: string, { files = {}, mode = 'edits', settin
     outputs: new SavedOutputs(folders.projectFolder),
     settings: () => models.settingsStore.current,
     tools: () => tools,
-    beforeTurn: async () => {},
+    beforeTurn: async () => undefined,
     redactor,
     warn,
   };

@@ -64,7 +64,10 @@ export class Checkout implements AsyncDisposable {
       indexFile: copy && path.join(copy.folder, 'checkpoint-index'),
     });
     const { secretValues } = this.workspace;
-    if (!copy) this.lossGuard = new LossGuard({ ...folders, checkpoints: this.checkpoints, secretValues });
+    if (!copy)
+      this.lossGuard = this.#owned.use(
+        new LossGuard({ ...folders, checkpoints: this.checkpoints, secretValues }),
+      );
     this.shell = this.#owned.use(new Shell({ root, dataFolder, ...(copy && sandboxOf(copy)) }));
     this.browser = this.#owned.use(
       new ProjectBrowser({
@@ -91,6 +94,7 @@ export class Checkout implements AsyncDisposable {
         reviews: () => project.settings().review,
       }),
     );
+    this.lossGuard?.warned.on((text) => this.proof.warned.emit(text));
   }
 
   /** Ends every process that was started here. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { tryLock } from '../memory/process-lock';
+import { tryLock } from '../storage/process-lock';
 import { Emitter } from '../support/emitter';
 import { Worktree } from '../workspace/repository/worktree';
 import { Checkout, type Copy, type ProjectServices } from './checkout';

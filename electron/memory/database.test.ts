@@ -3,9 +3,9 @@ import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { message, scratchFolder } from '../../e2e/support/engine';
+import { tryLock } from '../storage/process-lock';
 import { openDatabase } from './database';
 import { MIGRATIONS } from './migrations';
-import { tryLock } from './process-lock';
 import { SessionStore } from './session-store';
 import { transcriptMarkdown } from './transcript-markdown';
 

@@ -235,7 +235,7 @@ export class Project implements AsyncDisposable {
   }
 
   #servicesIn(checkout: Checkout): CheckoutServices {
-    const { workspace, checkpoints, proof } = checkout;
+    const { workspace, checkpoints, proof, lossGuard } = checkout;
     return {
       workspace,
       checkpoints,
@@ -244,7 +244,11 @@ export class Project implements AsyncDisposable {
         this.#tools.set(checkout, tools);
         return tools;
       },
-      beforeTurn: (sessionId) => proof.beginSession(sessionId),
+      async beforeTurn(sessionId) {
+        await lossGuard?.recover();
+        await proof.beginSession(sessionId);
+        return lossGuard?.takeNotice();
+      },
       gateFor: (turn) => proof.gateFor(turn),
     };
   }

@@ -50,9 +50,8 @@ function guarded(tool: Tool, { proof, lossGuard }: Checkout, permissions: Projec
           const isUnasked =
             permissions.mode === 'auto' && (await permissions.wouldAllow(tool.name, prepared.access));
           if (!lossGuard || !isUnasked) return run();
-          return withNotice(
-            await lossGuard.around(proof.secrets.redactor('source')(command || tool.name), run),
-          );
+          const value = await lossGuard.around(proof.secrets.redactor('source')(command || tool.name), run);
+          return withNotice({ value, notice: lossGuard.takeNotice() });
         },
       };
     },

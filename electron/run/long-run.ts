@@ -93,7 +93,7 @@ export class LongRun implements AsyncDisposable {
       baseBranch: run.baseBranch,
       features: run.features,
       notices: run.notices,
-      inTheWay: run.waiting?.cause,
+      inTheWay: run.waiting?.cause || undefined,
       note: this.#store.note,
     };
   }

@@ -11,9 +11,9 @@ import {
   sessionRecordSchema,
   totalCost,
 } from '#shared/long-run';
-import { tryLock } from '../memory/process-lock';
 import type { Sessions } from '../sessions/sessions';
 import { readJsonFile, writeJsonFile } from '../storage/json-file';
+import { tryLock } from '../storage/process-lock';
 import { Emitter } from '../support/emitter';
 
 const judgementSchema = sessionRecordSchema.pick({ result: true, cause: true, endedAt: true }).extend({

@@ -106,7 +106,8 @@ export class RunningTurn {
   async run(): Promise<TurnOutcome> {
     await this.#services.redactor.refresh();
     this.deliverQueue();
-    if (!this.#child) await this.#services.beforeTurn(this.#log.id);
+    const text = this.#child ? undefined : await this.#services.beforeTurn(this.#log.id);
+    if (text) this.#record({ type: 'notice', text });
     const outcome = await runLoop({
       signal: this.signal,
       record: this.#record,

@@ -27,7 +27,8 @@ export interface SessionServices {
   roleOf?: (kind: 'qa' | 'cover') => ChildRole;
   /** What the user has plugged in, described by topic. The text of a topic with nothing in it is empty. */
   offers?: () => Promise<Record<string, string>>;
-  beforeTurn: (sessionId: string) => Promise<void>;
+  /** Gives what the model has to be told first, if anything. */
+  beforeTurn: (sessionId: string) => Promise<string | undefined>;
   gateFor?: (turn: GatedTurn) => TurnGate;
   /** What differs for a session that works in a checkout of its own. It is asked at the start of each turn. */
   inCheckoutOf?: (sessionId: string) => CheckoutServices;

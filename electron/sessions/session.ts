@@ -4,8 +4,8 @@ import type { Activity, TurnOutcome, UserMessage, WorkingMemory } from '#shared/
 import { LimitReached, type TurnLimits } from '../agent/limits';
 import { partsOfMessage } from '../context/context-window';
 import { tokensOfParts } from '../context/tokens';
-import { tryLock } from '../memory/process-lock';
 import { ModelFailure } from '../model/model';
+import { tryLock } from '../storage/process-lock';
 import { unlessAborted } from '../support/abort';
 import { SetupError } from '../support/setup-error';
 import { redactMessage } from './redact-event';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { LiveEvent, LoggedEvent, SessionSummary, TurnOutcome, WorkingMemory } from '#shared/events';
 import type { SessionSnapshot } from '#shared/ipc/session';
-import { tryLock } from '../memory/process-lock';
 import type { Memories } from '../memory/working-memory';
+import { tryLock } from '../storage/process-lock';
 import type { Children, ChildSpec } from '../subagents/children';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';

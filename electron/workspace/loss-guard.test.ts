@@ -1,6 +1,6 @@
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { undo } from '../sessions/undo';
 import { Checkpoints } from './checkpoints/checkpoints';
 import { SecretValues } from './files/secret-values';
@@ -24,20 +24,24 @@ function open() {
     p.git('stash', '-q', '-m', text);
   }
   const checkpoints = new Checkpoints(p);
-  const guard = new LossGuard({
+  const parts = {
     root: p.root,
     projectFolder: p.projectFolder,
     checkpoints,
     secretValues: new SecretValues(p.root),
-  });
-  const run = async (command: string, work = () => void execSync(command, { cwd: p.root, stdio: 'pipe' })) =>
-    (await guard.around(command, async () => work())).notice;
+  };
+  const guard = new LossGuard(parts);
+  onTestFinished(() => guard[Symbol.dispose]());
+  async function run(command: string, work = () => void execSync(command, { cwd: p.root, stdio: 'pipe' })) {
+    await guard.around(command, async () => work());
+    return guard.takeNotice();
+  }
   const state = () => [
     p.git('for-each-ref'),
     p.git('stash', 'list'),
     p.git('show', 'precious:only-here.txt'),
   ];
-  return { p, checkpoints, run, state };
+  return { p, checkpoints, parts, run, state };
 }
 
 test.each([
@@ -72,6 +76,15 @@ test('lets the agent commit, pack, and take back what is its own', async () => {
 
   p.commit('The user goes on');
   expect(await run('git reset -q --hard HEAD~')).toContain('branch main');
+  await run('git status; sleep 7', () => {
+    p.git('branch', 'meanwhile');
+    p.write({ 'meanwhile.txt': '' });
+    p.commit('The user goes on meanwhile');
+  });
+  expect(await run('git branch -D meanwhile; git reset -q --hard HEAD~')).toContain(
+    'branch main, branch meanwhile',
+  );
+  expect(p.git('diff', '--cached')).toBe('');
 });
 
 test('puts secret files back, with their modes, and that can be undone', async () => {
@@ -91,12 +104,41 @@ test('puts secret files back, with their modes, and that can be undone', async (
 test('leaves what the user may have done meanwhile, and keeps the way back', async () => {
   const { p, checkpoints, run, state } = open();
   const before = state();
-  const told = await run('npm test', () => {
+  const told = await run('git diff --stat; node --env-file=.env test.js', () => {
     p.git('branch', '-D', 'precious');
     p.write({ '.env': 'API_TOKEN=a-n3w-token\n' });
   });
-  expect(told).toMatch(/^Removed or rewritten while this ran: branch precious, \.env/);
+  expect(told).toMatch(/^Removed or rewritten while a command ran: branch precious, \.env/);
   expect([p.git('branch', '--list', 'precious'), p.read('.env')]).toEqual(['', 'API_TOKEN=a-n3w-token\n']);
   for (const entry of checkpoints.history.list()) await undo({ root: p.root, checkpoints }, entry);
   expect([state(), p.read('.env')]).toEqual([before, ENV]);
+});
+
+test('keeps the other ignored files that git clean removes within reach', async () => {
+  const { p, checkpoints, run } = open();
+  p.write({ '.git/info/exclude': 'data\n', 'data/dev.sqlite': 'Rows' });
+  await checkpoints.take();
+  expect(await run('git clean -fdx')).toMatch(/Removed or rewritten while a command ran: data\/dev.sqlite\./);
+  await undo({ root: p.root, checkpoints }, checkpoints.history.list()[0]!);
+  expect(p.read('data/dev.sqlite')).toBe('Rows');
+});
+
+test('puts back what a command destroyed before a crash, but not while its process lives', async () => {
+  const { p, parts, state } = open();
+  const before = state();
+  const [crashed, next] = [new LossGuard(parts), new LossGuard(parts)];
+  const command = 'git clean -fdxq; git stash clear; git branch -D precious';
+  await new Promise(
+    (begun) =>
+      void crashed.around(command, () => new Promise(() => begun(execSync(command, { cwd: p.root })))),
+  );
+  await next.recover();
+  expect(p.has('.env')).toBe(false);
+  crashed[Symbol.dispose]();
+  await next.recover();
+  expect([state(), p.read('.env'), next.takeNotice()]).toEqual([
+    before,
+    ENV,
+    expect.stringContaining('branch precious'),
+  ]);
 });

@@ -31,7 +31,9 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
   const session = useSessionSummary(project, useActiveSession(project));
   // The files in view do not hold this session's work, or hold other work besides.
   const isOver = session?.kind === 'build' && session.id !== runSession;
-  const turns = useMemo(() => turnsOf(items, isOver), [items, isOver]);
+  // What changes after a turn has ended is the user's, and no part of it.
+  const hasEnded = useActiveView(project, ({ activity }) => activity.kind === 'idle') || isOver;
+  const turns = useMemo(() => turnsOf(items, hasEnded), [items, hasEnded]);
   const start = useActiveView(project, ({ log }) => firstCheckpointOf(log));
   const chosenScope = useChangesScope((scopes) => scopes[project]);
   const [chosenTurn, setTurn] = useState<string>();
@@ -41,7 +43,7 @@ export function ChangesPane({ project }: { project: string }): ReactNode {
   const turn = turns.find(({ key }) => key === chosenTurn) ?? turns.at(-1);
   const ranges: Record<Scope, Range | undefined> = {
     turn: turn?.range,
-    session: start ? { from: start, to: turns.at(-1)?.range.to } : undefined,
+    session: start ? { from: start, to: isOver ? turns.at(-1)?.range.to : undefined } : undefined,
     tree: {},
     history: undefined,
   };

@@ -6,5 +6,5 @@ import { Notice } from '../ui';
 /** What the project's own tests say of a turn's work. */
 export function SuiteRow({ finding: { status, text } }: { finding: SuiteFinding }): ReactNode {
   const look = status === 'passed' ? { icon: CircleCheck } : ({ tone: 'warning' } as const);
-  return <Notice {...look}>{text}</Notice>;
+  return <Notice {...look}>{text.replaceAll('`', '')}</Notice>;
 }

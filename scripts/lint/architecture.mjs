@@ -32,12 +32,12 @@ const LAYERS = [
   'support',
 ];
 
-/** The one folder that may import each dependency. */
+/** The folders that may import each dependency. */
 const OWNERS = new Map([
   ['@anthropic-ai/sdk', 'electron/model/'],
   ['@anthropic-ai/sandbox-runtime', 'electron/shell/'],
   ['@modelcontextprotocol/sdk', '/mcp/'],
-  ['better-sqlite3', 'electron/memory/'],
+  ['better-sqlite3', 'electron/memory/ electron/storage/'],
   ['node-pty', 'electron/shell/'],
   ['openai', 'electron/model/'],
   ['playwright-core', 'electron/browser/'],
@@ -68,7 +68,9 @@ function faultOfLocalImport(file, target) {
 function faultOfPackageImport(file, source) {
   for (const [name, owner] of OWNERS) {
     const isThatPackage = source === name || source.startsWith(`${name}/`);
-    if (isThatPackage && !file.includes(owner)) return `Only ${owner} may import ${name}.`;
+    const folders = owner.split(' ');
+    if (isThatPackage && !folders.some((folder) => file.includes(folder)))
+      return `Only ${folders.join(' and ')} may import ${name}.`;
   }
   const isPlatform = source === 'electron' || /^node:(fs|child_process|net|http)/.test(source);
   const isPure = /^(electron\/agent|renderer|shared)\//.test(file);

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { checkBodySchema, newFeatureSchema, repairSchema } from '#shared/features';
 import { comparisonSchema } from '#shared/visual';
-import { tryLock } from '../../memory/process-lock';
 import { writeJsonFile } from '../../storage/json-file';
+import { tryLock } from '../../storage/process-lock';
 import { Emitter } from '../../support/emitter';
 import { SetupError } from '../../support/setup-error';
 

@@ -10,9 +10,9 @@ const TEMPLATE =
 /** Checks and flows take their names from features, such as "credentials", and hold secrets only by name. */
 const CHECK_OR_FLOW = /(^|\/)\.relevo\/(checks|flows)\/[^/]+\.json$/;
 
-const SECRET_NAME = /secret|token|key|pass|pwd|credential|private|auth|salt|dsn/i;
-/** Such as a region or a model's id. */
-const IDENTIFIER = /^[a-z]+([-_.:][a-z\d]{1,8}){2,}$/;
+const SECRET_NAME = /secret|token|key|pass|pwd|credential|private|auth|salt|pepper|dsn/i;
+/** These name a thing, such as `us-east-1`, and give no access to it. */
+const PLAIN_NAME = /(^|_)(region|zone|model|name|bucket|env|version|host|locale)(_id)?$/i;
 const MIN_NAMED_SECRET_CHARS = 6;
 const MIN_UNNAMED_SECRET_CHARS = 10;
 
@@ -26,14 +26,18 @@ export function isSecretFile(file: string): boolean {
 function secretsOfSetting(name: string, value: string): string[] {
   const url = value.includes('://') ? URL.parse(value) : null;
   if (url) {
-    const tokens = `${url.username} ${url.pathname} ${url.search}`.match(/(?=[\w-]*\d)[\w-]{16,}/g) ?? [];
+    const tokens: string[] =
+      `${url.username} ${url.pathname} ${url.search}`.match(/(?=[\w-]*\d)[\w-]{16,}/g) ?? [];
+    // A webhook's address is all that it takes to use it.
+    if (/hook/i.test(name) && url.pathname.length >= MIN_UNNAMED_SECRET_CHARS)
+      tokens.push(url.pathname.slice(1));
     if (!url.password) return tokens;
     return [value, ...tokens, ...secretsOfSetting('password', url.password)];
   }
   const isSecret = SECRET_NAME.test(name)
     ? value.length >= MIN_NAMED_SECRET_CHARS
     : value.length >= MIN_UNNAMED_SECRET_CHARS &&
-      !IDENTIFIER.test(value) &&
+      !PLAIN_NAME.test(name) &&
       /^(?=.*\d)(?=.*[a-z])[^\s./][^\s]*$/i.test(value);
   return isSecret ? [value, ...keyMaterial(value)] : [];
 }

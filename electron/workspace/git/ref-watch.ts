@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { RefChange } from '#shared/history';
 import { GitBackup } from './git-backup';
 import { lookUp } from './git-facts';
@@ -6,11 +7,27 @@ import { type Git, safeGit } from './safe-git';
 
 const NO_REFS: Refs = { named: new Map(), stashes: [] };
 
+const storedRefsSchema = z.object({
+  named: z.array(z.tuple([z.string(), z.string()])),
+  stashes: z.array(z.object({ commit: z.string(), message: z.string() })),
+});
+export const refMarkSchema = z.object({
+  stamp: z.string(),
+  before: storedRefsSchema,
+  users: storedRefsSchema,
+});
+/** The refs before a command, in a form that can be stored. */
+export type RefMark = z.infer<typeof refMarkSchema>;
+
+const stored = ({ named, stashes }: Refs): RefMark['before'] => ({ named: [...named], stashes });
+const restored = ({ named, stashes }: RefMark['before']): Refs => ({ named: new Map(named), stashes });
+
 export interface GitDamage {
   /** Files of the git folder were gone, and are back. */
   wasRepaired: boolean;
-  lost: RefChange[];
-  putBack(): Promise<void>;
+  putBack: RefChange[];
+  /** Lost too, but perhaps by the user's own doing. */
+  left: RefChange[];
 }
 
 /** Finds the branches, tags, stashes and history of the user's that a command has destroyed. */
@@ -28,48 +45,64 @@ export class RefWatch {
     this.#backup = new GitBackup(gitFolder, backupFolder);
   }
 
-  /** To call before a command. Gives the function to call after it. */
-  async begin(): Promise<() => Promise<GitDamage | undefined>> {
+  /** To call before a command. */
+  async mark(): Promise<RefMark> {
     const stamp = this.#backup.stamp();
-    if (stamp !== this.#seen.stamp) this.#adopt(stamp, await readRefs(this.#git));
+    if (stamp !== this.#seen.stamp) await this.#look(() => false);
     if (stamp !== this.#backedUpAt) await this.#backup.update();
     this.#backedUpAt = stamp;
-    const { refs } = this.#seen;
-    return async () => (this.#backup.stamp() === stamp ? undefined : this.#inspect(refs));
+    return { stamp, before: stored(this.#seen.refs), users: stored(this.#users) };
   }
 
-  /** Whatever has changed outside a command is the user's. */
-  #adopt(stamp: string, now: Refs): void {
-    const [{ refs: seen }, users] = [this.#seen, this.#users];
+  /** To call after it. `isOfCommand` says whether the command could have changed the ref of that name. */
+  async settle(mark: RefMark, isOfCommand: (name: string) => boolean): Promise<GitDamage | undefined> {
+    if (this.#backup.stamp() === mark.stamp) return undefined;
+    const [before, users] = [restored(mark.before), restored(mark.users)];
+    const wasRepaired = await this.#repairFiles();
+    const lost = await this.#lostSince(before, users);
+    // The command may have pruned what those refs led to.
+    if (lost.length > 0) await this.#backup.putBack(this.#backup.missing('objects'));
+    const { putBack = [], left = [] } = Object.groupBy(lost, ({ name }) =>
+      isOfCommand(name) ? 'putBack' : 'left',
+    );
+    if (putBack.length > 0) {
+      await revertRefs(this.#git, putBack, before.stashes);
+      // Or the index would hold the reverse of the user's commits, ready for the next commit.
+      const current = await lookUp(this.#git, ['symbolic-ref', 'HEAD']);
+      if (putBack.some(({ name }) => name === current)) await this.#git(['reset', '--quiet']);
+    }
+    this.#seen = { refs: before };
+    this.#users = users;
+    await this.#look(isOfCommand);
+    return { wasRepaired, putBack, left };
+  }
+
+  /** Whatever has changed, and not by a command, is the user's. */
+  async #look(isOfCommand: (name: string) => boolean): Promise<void> {
+    const [stamp, { refs: seen }, users] = [this.#backup.stamp(), this.#seen, this.#users];
+    const now = await readRefs(this.#git);
     const named = [...now.named].flatMap(([name, commit]) => {
-      const theirs = seen.named.get(name) === commit ? users.named.get(name) : commit;
+      const theirs = seen.named.get(name) === commit || isOfCommand(name) ? users.named.get(name) : commit;
       return theirs ? [[name, theirs] as const] : [];
     });
     const stashes = now.stashes.filter(
-      ({ commit }) => holdsStash(users, commit) || !holdsStash(seen, commit),
+      ({ commit }) => holdsStash(users, commit) || !(holdsStash(seen, commit) || isOfCommand(STASH)),
     );
     this.#users = { named: new Map(named), stashes };
     this.#seen = { stamp, refs: now };
   }
 
-  async #inspect(before: Refs): Promise<GitDamage> {
-    const wasRepaired = await this.#repairFiles();
-    const after = await this.#look();
+  async #lostSince(before: Refs, users: Refs): Promise<RefChange[]> {
+    const after = await readRefs(this.#git);
     const lost: RefChange[] = before.stashes
-      .filter(({ commit }) => holdsStash(this.#users, commit) && !holdsStash(after, commit))
+      .filter(({ commit }) => holdsStash(users, commit) && !holdsStash(after, commit))
       .map(({ commit, message }) => ({ name: STASH, before: commit, stashMessage: message }));
     for (const [name, commit] of before.named) {
-      const [theirs, now] = [this.#users.named.get(name), after.named.get(name)];
+      const [theirs, now] = [users.named.get(name), after.named.get(name)];
       if (theirs && now !== commit && !(await this.#keeps(name, now, theirs)))
         lost.push({ name, before: commit, after: now });
     }
-    // The command may have pruned what those refs led to.
-    if (lost.length > 0) await this.#backup.putBack(this.#backup.missing('objects'));
-    const putBack = async (): Promise<void> => {
-      await revertRefs(this.#git, lost, before.stashes);
-      await this.#look();
-    };
-    return { wasRepaired, lost, putBack };
+    return lost;
   }
 
   /** Objects also go when git packs them, so git is asked whether any is lacking. */
@@ -77,23 +110,10 @@ export class RefWatch {
     const { isGutted } = this.#backup;
     const missing = this.#backup.missing(isGutted ? 'all' : 'objects');
     if (missing.length === 0) return false;
-    const walk = (): Promise<string> =>
-      this.#git(['rev-list', '--objects', '--all', '--indexed-objects', '--quiet']);
-    if (
-      !isGutted &&
-      (await walk().then(
-        () => true,
-        () => false,
-      ))
-    )
-      return false;
+    const walk = ['rev-list', '--objects', '--all', '--indexed-objects', '--quiet'];
+    if (!isGutted && (await this.#git(walk).catch(() => undefined)) !== undefined) return false;
     await this.#backup.putBack(missing);
     return true;
-  }
-
-  async #look(): Promise<Refs> {
-    this.#seen = { stamp: this.#backup.stamp(), refs: await readRefs(this.#git) };
-    return this.#seen.refs;
   }
 
   /** A branch may move on, and a tag may not move at all. */
