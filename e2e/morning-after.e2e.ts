@@ -189,6 +189,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
     await press('Merge into main');
     await expect(dialog).toContainText('main has all of it');
     await photograph(page, 'morning-merged');
+    await expect(page.locator('header').first()).toContainText('Branchmain');
     expect([current(), passesIn(folder)]).toEqual(['main', [true, false, true, false]]);
   });
 });

@@ -22,6 +22,7 @@ export function PlaceNotices({ project, run }: { project: string; run: RunView }
   const { notices, branch, inTheWay, features } = run;
   const isBehind = useIsBehind(project, run);
   if (notices.length === 0 && !isBehind) return null;
+  const hasParked = run.sessions.some(({ result }) => result === 'parked');
   const count = features && `, where ${features.passing} of ${features.total} features are proven`;
   return (
     <div className={styles.notices}>
@@ -29,7 +30,7 @@ export function PlaceNotices({ project, run }: { project: string; run: RunView }
         <Notice tone="warning" icon={GitBranch} title="Your folder is behind the run">
           <p>
             The work lands on <code>{branch}</code>
-            {count}.{' '}
+            {count}.{hasParked && ' A parked feature’s question shows once your folder has its list.'}{' '}
             {inTheWay === undefined ? (
               <>
                 To follow it, run <code>git switch {branch}</code>.

@@ -71,7 +71,7 @@ export function RunPanel({ project, rows }: { project: string; rows: FeatureRow[
   }
 
   const { status, reason, sessions, costUsd, used, limits, activeMs, note } = run;
-  const projectedUsd = projectedCost(sessions, counts);
+  const projectedUsd = status === 'done' ? undefined : projectedCost(sessions, counts);
   const facts = [
     formatCount(sessions.length + run.lanes.filter(({ session }) => session).length, 'session'),
     formatDuration(activeMs),

@@ -11,6 +11,8 @@ import { openInEditor } from '../editor';
 import type { OpenProjects } from '../open-projects';
 import { mayInterrupt } from '../quitting';
 
+const BRANCH_POLL_MS = 1000;
+
 async function pickFolder({ window }: Desk): Promise<string | undefined> {
   const { filePaths } = await dialog.showOpenDialog(window, {
     title: 'Open a project',
@@ -41,8 +43,16 @@ export function appArea(desk: Desk, projects: OpenProjects): Area<typeof appComm
   const publish = (): Promise<void> => inOrder.run(async () => desk.push('app.changed', await state()));
   for (const changed of [projects.changed, host.settings.changed, host.warned])
     changed.on(() => void publish());
-  // The user may have switched branch elsewhere.
   desk.window.on('focus', () => void publish());
+  // A terminal, a run or a merge may switch branch. Asking costs a few `stat` calls while nothing has changed.
+  let branches = '';
+  async function followBranches(): Promise<void> {
+    if (projects.all.length === 0) return;
+    const now = JSON.stringify((await projects.describe()).map(({ branch }) => branch));
+    if (now !== branches) await publish();
+    branches = now;
+  }
+  setInterval(() => void followBranches(), BRANCH_POLL_MS).unref();
 
   return {
     handlers: {

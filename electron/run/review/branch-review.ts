@@ -1,5 +1,6 @@
 import { describeStep } from '#shared/describe-step';
 import { countFeatures, isPassing, labelsOfProof } from '#shared/features';
+import { formatCount } from '#shared/format';
 import type { RunActivity, RunView } from '#shared/long-run';
 import type {
   DropOutcome,
@@ -71,9 +72,9 @@ export class BranchReview {
     const base = await this.#baseOf(branch, [run, ...onBranch]);
     const fork = base && (await graph.mergeBase(base.commit, tip));
     const unmerged = new Set(fork ? (await graph.commitsAfter(fork, tip)).map(({ id }) => id) : []);
-    // What the base has taken already is still this run's work.
+    // Once the base has taken everything, the run's work is still there to be read.
     const first = run.sessions.find(({ commit }) => commit)?.commit;
-    const reachesBack = first && !unmerged.has(first) && (await graph.contains(tip, first));
+    const reachesBack = first && unmerged.size === 0 && (await graph.contains(tip, first));
     const since = reachesBack ? await graph.parentOf(first) : (fork ?? tip);
     const commits = (await graph.commitsAfter(since, tip)).map((commit) => ({
       ...commit,
@@ -114,9 +115,17 @@ export class BranchReview {
             `Run \`git merge ${base.branch}\` on ${branch} and resolve that, or ask the agent to.`,
         );
       }
-      await this.#inFolder(() => this.#moves.advance(base, merged.commit, this.#followersOf(branch)));
+      const followers = await this.#followersOf(branch);
+      await this.#inFolder(() => this.#moves.advance(base, merged.commit, followers));
       const { branch: now } = await this.#repository.head();
-      return `Merged into ${base.branch}. Your folder is on ${now ?? 'no branch'}.`;
+      const { waiting } = this.#runOn(branch) ?? {};
+      if (waiting?.isTemporary && now !== waiting.branch) await this.#moves.removeIfUnmoved(waiting);
+      const own = now === base.branch ? [] : await this.#repository.commitsBetween(merged.commit, 'HEAD');
+      const rest =
+        own.length > 0
+          ? `, with ${formatCount(own.length, 'commit')} of yours that ${base.branch} lacks. \`git merge ${base.branch}\` joins the two`
+          : '';
+      return `Merged into ${base.branch}. Your folder is on ${now ?? 'no branch'}${rest}.`;
     });
   }
 
@@ -140,9 +149,8 @@ export class BranchReview {
       const { branch, tip, base, isRelevos } = await this.#withBase(seen);
       if (!isRelevos)
         throw new SetupError(`${branch} is a branch of yours, and Relevo discards only its own.`);
-      const ref = await this.#inFolder(() =>
-        this.#moves.discard({ branch, commit: tip }, base, this.#followersOf(branch)),
-      );
+      const followers = await this.#followersOf(branch);
+      const ref = await this.#inFolder(() => this.#moves.discard({ branch, commit: tip }, base, followers));
       const run = this.#runOn(branch);
       if (run) {
         await abandonLanes(run, store, project);
@@ -325,9 +333,11 @@ export class BranchReview {
   }
 
   /** The branches that a folder is on only for the sake of the run. */
-  #followersOf(branch: string): string[] {
+  async #followersOf(branch: string): Promise<string[]> {
     const waiting = this.#runOn(branch)?.waiting;
-    return waiting?.isTemporary ? [branch, waiting.branch] : [branch];
+    // One that the user has committed on is theirs, and leaving it would take that work out of their folder.
+    const isUnused = waiting?.isTemporary && (await this.#repository.head()).commit === waiting.commit;
+    return isUnused ? [branch, waiting.branch] : [branch];
   }
 
   #proofOf(entry: FeatureEntry | undefined): FeatureProof {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TestProject } from '../test-project';
+import { Branch, type Waiting } from './branch';
 import { BranchMoves } from './branch-moves';
 import { CommitGraph } from './commit-graph';
 import { Repository } from './repository';
@@ -198,4 +199,23 @@ describe('a discard', () => {
     await expect(moves.discard(tip(RUN), tip('main'))).rejects.toThrow('in the way (new/file.js)');
     expect(everything()).toEqual(before);
   });
+});
+
+test('a folder that waits still follows after the user has been away, and its spare branch goes', async () => {
+  const project = new TestProject({ 'app.js': 'Old\n' });
+  const from = project.git('rev-parse', 'HEAD');
+  project.write({ 'app.js': 'New\n' });
+  const to = project.commit('Work');
+  project.git('switch', '-qc', RUN, from);
+  project.write({ 'app.js': 'Mine\n' });
+  const branch = new Branch(RUN, project.root, new Repository(project));
+  let waiting: Waiting | undefined;
+  await branch.advance(from, to, 'main', (now) => (waiting = now));
+
+  project.git('stash', '-q');
+  project.git('switch', '-q', 'main');
+  waiting = await branch.catchUp(waiting!);
+  project.git('switch', '-q', 'relevo-waiting');
+  expect(await branch.catchUp(waiting!)).toBeUndefined();
+  expect([project.read('app.js'), project.git('branch')]).toEqual(['New\n', `  main\n* ${RUN}`]);
 });

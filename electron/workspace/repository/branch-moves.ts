@@ -45,6 +45,12 @@ export class BranchMoves {
     return true;
   }
 
+  async removeIfUnmoved({ branch, commit }: Tip): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    if ((await lookUp(this.#git, ['for-each-ref', '--format=%(objectname)%(worktreepath)', ref])) === commit)
+      await this.#git(['update-ref', '-d', ref, commit]);
+  }
+
   /** Takes the branch out of the list of branches, and keeps its commits under the ref that this gives. */
   async discard({ branch, commit }: Tip, home: Tip, leaving: string[] = []): Promise<string> {
     await this.#refuseOtherWorktree(branch);

@@ -13,7 +13,7 @@ export interface Waiting {
   commit: string;
   /** Relevo made that branch for the purpose. */
   isTemporary: boolean;
-  /** The files in the way, or git's own words. */
+  /** The files in the way, or git's own words. Empty while the folder is on another branch. */
   cause: string;
 }
 
@@ -97,7 +97,17 @@ export class Branch {
   /** Has a folder that waits follow after all. Gives what it still waits for, if it does. */
   async catchUp(waiting: Waiting): Promise<Waiting | undefined> {
     const tip = await this.tip();
-    if (!tip || !(await this.isWaitedFor(waiting))) return undefined;
+    if (!tip) return undefined;
+    if (!(await this.isWaitedFor(waiting))) {
+      // The user has only gone elsewhere, and may come back to Relevo's branch for waiting on.
+      const stands =
+        (await lookUp(this.#git, ['rev-parse', '--verify', `refs/heads/${waiting.branch}`])) ===
+        waiting.commit;
+      if (!waiting.isTemporary || !stands) return undefined;
+      if (!(await this.isCheckedOut())) return { ...waiting, cause: '' };
+      await this.#git(['update-ref', '-d', `refs/heads/${waiting.branch}`, waiting.commit]);
+      return undefined;
+    }
     const cause = (await this.#repository.isUnfinished())
       ? waiting.cause
       : await this.updateFiles(waiting.commit, tip);
