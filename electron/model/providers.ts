@@ -11,7 +11,7 @@ import {
 import { AUTOMATIC } from '#shared/settings';
 import type { SettingsStore } from '../storage/settings-store';
 import type { Vault } from '../storage/vault';
-import { isGuessable } from '../support/redact';
+import { isOrdinaryWord } from '../support/redact';
 import { SetupError } from '../support/setup-error';
 import { isClaude } from './catalog';
 import type { Connection } from './protocol';
@@ -128,7 +128,7 @@ export class Providers {
   removeKeysFrom(env: NodeJS.ProcessEnv): void {
     const keys = this.secrets();
     for (const [name, value = ''] of Object.entries(env)) {
-      const holdsKey = keys.some((key) => (isGuessable(key) ? value.trim() === key : value.includes(key)));
+      const holdsKey = keys.some((key) => (isOrdinaryWord(key) ? value.trim() === key : value.includes(key)));
       if (holdsKey && !name.startsWith('RELEVO_SECRET_')) delete env[name];
     }
   }

@@ -37,9 +37,11 @@ export class Redactor implements Redaction {
   async refresh(): Promise<void> {
     const workspaces = this.#sources.workspaces();
     await Promise.all(workspaces.map((workspace) => workspace.secretValues.rescan()));
+    // A key that somebody has committed is still a key.
+    const keys = new Set(this.#sources.keys().filter((key) => !isOrdinaryWord(key)));
     const guessable = this.#secrets('output')
       .map(({ value }) => value)
-      .filter(isGuessable);
+      .filter((value) => isGuessable(value) && !keys.has(value));
     this.#published = new Set(await workspaces[0]?.secretValues.inCommittedCode(guessable));
   }
 

@@ -27,15 +27,20 @@ const REDACTED = '[redacted]';
 export const TYPED_PASSWORD = '[password]';
 const PLACEHOLDER = /\[redacted\]|\[password\]|\{\{env\.\w+\}\}/g;
 
+const WORDS = /^([A-Za-z][a-z]{0,11}([-_ ][a-z]{1,12})*|\d{1,8}|.{1,5})$/;
+/** More words than fit in this are a passphrase. */
+const MAX_ORDINARY_CHARS = 16;
+
+const coreOf = (value: string): string => URL.parse(value)?.password || value;
+
 /** Such as `password`, `change-me` or `123456`, which code and prose hold without giving anything away. */
 export function isOrdinaryWord(value: string): boolean {
-  const core = URL.parse(value)?.password || value;
-  return /^([A-Za-z][a-z]{0,11}([-_ ][a-z]{1,12})*|\d{1,8}|.{1,5})$/.test(core);
+  return coreOf(value).length <= MAX_ORDINARY_CHARS && WORDS.test(coreOf(value));
 }
 
-/** Also such as `admin123`, which a seed script or a test may well hold. */
+/** Also such as `admin123` or `dev-secret-change-me`, which a seed script or a test may well hold. */
 export function isGuessable(value: string): boolean {
-  return isOrdinaryWord(value) || /^[A-Za-z][a-z]*\d{1,4}!?$/.test(URL.parse(value)?.password || value);
+  return WORDS.test(coreOf(value)) || /^[A-Za-z][a-z]*\d{1,4}!?$/.test(coreOf(value));
 }
 
 /** Nothing, for a value so short that hiding it would garble ordinary text. */

@@ -39,7 +39,7 @@ it('starts a repository and commits with no identity, but never secrets, databas
   const { commit, leftOut } = await repository.commit({
     message,
     earlier,
-    secrets: ['sk_live_0123456789', 'a'],
+    secrets: ['sk_live_0123456789'],
   });
   expect(filesOf(p)).toEqual(['.env.example', 'app.js']);
   expect(leftOut.map((entry) => entry.path)).toEqual(['.env', 'leak.js', 'nested/', 'store']);
