@@ -19,7 +19,7 @@ files:
   - '!node_modules/{openai,zod,@anthropic-ai/sdk}/src'
   - '!node_modules/{better-sqlite3,node-pty}/{deps,src,third_party}'
   - '!node_modules/@anthropic-ai/sandbox-runtime/vendor/{srt-win,java-proxy-agent}'
-  - '!node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-!(bash).wasm'
+  - '!node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-@(css|ini|powershell|regex).wasm'
 
 # What the system, and not Electron, has to open.
 asarUnpack:

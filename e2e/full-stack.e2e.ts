@@ -19,6 +19,9 @@ test('a full-stack app comes through a stale server, a new login and a failed mi
     'chat',
     featureFiles([...claimed, { description: 'Replies are signed' }, { description: 'Chats have folders' }]),
   );
+  // Or each check would also be replayed without the flag, which probes.e2e.ts covers.
+  folder.write('server/replies.js', folder.read('server/replies.js').replace(/.*RELEVO_CHECK.*\n/, ''));
+  folder.git('commit', '--quiet', '--all', '--message=Always reply');
   const build = relevo.command([
     'build',
     folder.root,

@@ -16,11 +16,19 @@ const MAX_WORKERS = 16;
 export const DATA_WARNING =
   'Checks use the app as a person would, so they will add to and change its data. Make sure that it runs on data you can spare.';
 
-export const FEATURE_STATUSES = ['failing', 'claimed', 'proven', 'regressed', 'flaky', 'parked'] as const;
+export const FEATURE_STATUSES = [
+  'failing',
+  'claimed',
+  'proven',
+  'partial',
+  'regressed',
+  'flaky',
+  'parked',
+] as const;
 export type FeatureStatus = (typeof FEATURE_STATUSES)[number];
 
 export function isPassing(status: FeatureStatus): boolean {
-  return status === 'proven' || status === 'flaky';
+  return status === 'proven' || status === 'partial' || status === 'flaky';
 }
 
 const description = z.string('must be given, as text').trim().min(1, 'must not be empty');
@@ -82,6 +90,18 @@ export const checkBodySchema = z.object({
 /** What a replay runs: steps or a command. With no version, it is new. */
 export type CheckBody = z.infer<typeof checkBodySchema> & { version?: StepVersion };
 
+export const findingKindSchema = z.enum([
+  'no_effect',
+  'old_code',
+  'copy',
+  'reads_back',
+  'only_under_check',
+  'uncommitted',
+]);
+const findingSchema = z.object({ kind: findingKindSchema, text: z.string() });
+/** A weakness that Relevo found in a check that passes. Its text says what would fix it. */
+export type Finding = z.infer<typeof findingSchema>;
+
 export const checkSchema = z
   .object({
     version: checkVersion,
@@ -91,6 +111,9 @@ export const checkSchema = z
     /** Who agreed that a command proves this feature, in a project with pages. */
     approved_by: z.enum(['reviewer', 'user']).optional(),
     ...checkBodySchema.shape,
+    /** What the check does not show, in the words of the model or the reviewer. */
+    unproven: z.string().optional(),
+    findings: z.array(findingSchema).optional(),
     /** What the feature said when the check was accepted. */
     accepted_for: wordingSchema.optional(),
   })
@@ -98,6 +121,24 @@ export const checkSchema = z
     error: 'A check has either "steps" or "command".',
   });
 export type Check = z.infer<typeof checkSchema>;
+
+/** What keeps a check from proving its whole feature. */
+export type Doubts = Pick<Check, 'unproven' | 'findings'>;
+
+/** Undefined when the check proves all of its feature. */
+export function describeDoubts({ unproven = '', findings = [] }: Doubts): string | undefined {
+  return [unproven.trim(), ...findings.map(({ text }) => text)].filter(Boolean).join('\n') || undefined;
+}
+
+/** A feature that is only partly proven, as the JSON of a command names it. */
+export interface PartialProof {
+  feature: string;
+  reason: string;
+}
+
+export function partialAmong(rows: readonly FeatureRow[]): PartialProof[] {
+  return rows.flatMap(({ description: feature, unproven: reason }) => (reason ? { feature, reason } : []));
+}
 
 export const flowSchema = z.object({ version: checkVersion, steps: stepsSchema });
 export const flowNameSchema = z.string().regex(/^[\w-]{1,60}$/, 'use letters, digits, - and _');
@@ -169,6 +210,10 @@ export function observationsOf(verdict: Verdict): string[] {
 export interface Approval {
   by: 'reviewer' | 'user';
   reason: string;
+  /** What the reviewer says that the check leaves out. */
+  unproven?: string;
+  /** Findings that the reviewer has cleared, and why. */
+  cleared?: { kind: Finding['kind']; reason: string }[];
 }
 
 /** The verdict that proved a feature with its present check. */
@@ -206,6 +251,8 @@ export interface FeatureRow {
   status: FeatureStatus;
   /** What the status alone would not say truly. */
   caveat?: Caveat;
+  /** For a feature that is partly proven, what is not. */
+  unproven?: string;
 }
 
 /**
@@ -217,9 +264,9 @@ export type Caveat = 'unreplayed' | 'reworded' | 'parked_regression';
 export type FeatureCounts = Record<FeatureStatus | 'passing' | 'total', number>;
 
 export function countFeatures(rows: readonly { status: FeatureStatus }[]): FeatureCounts {
-  const counts = { failing: 0, claimed: 0, proven: 0, regressed: 0, flaky: 0, parked: 0 };
+  const counts = { failing: 0, claimed: 0, proven: 0, partial: 0, regressed: 0, flaky: 0, parked: 0 };
   for (const { status } of rows) counts[status] += 1;
-  return { ...counts, passing: counts.proven + counts.flaky, total: rows.length };
+  return { ...counts, passing: counts.proven + counts.partial + counts.flaky, total: rows.length };
 }
 
 export const repairSchema = z.object({

@@ -1,6 +1,6 @@
 // A long run, as it is stored and shown.
 import { z } from 'zod';
-import type { FeatureCounts } from './features';
+import { type FeatureCounts, type PartialProof } from './features';
 
 export const DEFAULT_MAX_COST_USD = 50;
 export const DEFAULT_MAX_FAILED_SESSIONS = 6;
@@ -31,19 +31,30 @@ export const runRequestSchema = z.object({
   laneCount: z.int().min(1).max(MAX_LANES).default(1),
   /** Works in the user's folder, one session at a time. */
   inPlace: z.boolean().default(false),
+  /** Ends with a session that tries the features together, unless reviews are off. */
+  journeys: z.boolean().default(true),
   /** The model of its first session. Each later one takes that of the one before. */
   model: z.string().min(1).optional(),
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
-/** `claims` proves features that were only marked as passing. `mending` repairs the app or a regression. */
-export const sessionKindSchema = z.enum(['initializer', 'coding', 'claims', 'mending']);
+/** `claims` proves features that were only marked as passing. `mending` repairs the app or a regression.
+ * `strengthening` returns to partly proven features. `journeys` tries several features together. */
+export const sessionKindSchema = z.enum([
+  'initializer',
+  'coding',
+  'claims',
+  'mending',
+  'strengthening',
+  'journeys',
+]);
 export type SessionKind = z.infer<typeof sessionKindSchema>;
 
 export const SESSION_RESULTS = {
   planned: 'Planned',
   proven: 'Proven',
   mended: 'Fixed',
+  explored: 'Explored',
   parked: 'Parked',
   failed: 'Failed',
   set_aside: 'Rolled back',
@@ -142,6 +153,7 @@ export interface RunView {
   baseBranch?: string;
   /** The count at the head of the branch, which the user's folder may not show. */
   features?: { passing: number; total: number };
+  partial?: PartialProof[];
   /** What the run does differently or leaves undone, and why. */
   notices: string[];
   /** The user's changes that keep their folder from following the branch. */

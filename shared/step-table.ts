@@ -9,6 +9,8 @@ interface Traits {
   help: string;
   /** A step that looks leaves the app as it is. One that navigates does its own waiting for dialogs. */
   effect: 'looks' | 'acts' | 'navigates';
+  /** It is a user's input to the page, and so one of a check's own actions. */
+  isInput?: true;
   /** The default is `requests`. */
   waitsFor?: Wait;
   /** It asserts, or it sets a condition under which the assertions hold. Changing either is reviewed. */
@@ -29,9 +31,10 @@ interface Traits {
   resizes?: true;
 }
 
+const INPUT = { effect: 'acts', isInput: true } as const;
 const POINTER: Traits = {
   help: 'target, at? ({x, y} from its top left), modifiers? (["Shift"])',
-  effect: 'acts',
+  ...INPUT,
 };
 const LOOKS = { effect: 'looks', limit: 'slow' } as const;
 const NAVIGATES = { effect: 'navigates', limit: 'own' } as const;
@@ -55,13 +58,13 @@ export const STEPS: Record<Step['action'], Traits> = {
   hover: POINTER,
   check: POINTER,
   uncheck: POINTER,
-  drag: { help: 'target, to (a target), at?, to_at?, modifiers?', effect: 'acts', limit: 'slow' },
-  fill: { help: 'target, text', effect: 'acts' },
-  type: { help: 'text, target?. Key by key, after what is there', effect: 'acts', limit: 'slow' },
-  press: { help: 'key ("Enter", "Control+a"), target?', effect: 'acts' },
-  select: { help: 'target, option', effect: 'acts' },
-  upload: { help: 'target, files (project paths)', effect: 'acts' },
-  scroll: { help: 'target?, by? (px)', effect: 'acts' },
+  drag: { help: 'target, to (a target), at?, to_at?, modifiers?', ...INPUT, limit: 'slow' },
+  fill: { help: 'target, text', ...INPUT },
+  type: { help: 'text, target?. Key by key, after what is there', ...INPUT, limit: 'slow' },
+  press: { help: 'key ("Enter", "Control+a"), target?', ...INPUT },
+  select: { help: 'target, option', ...INPUT },
+  upload: { help: 'target, files (project paths)', ...INPUT },
+  scroll: { help: 'target?, by? (px)', ...INPUT },
   dialog: {
     help: "accept, text? (a prompt's reply), message? (must occur in it). Goes straight after the step that raises an alert, confirm, prompt or beforeunload",
     effect: 'acts',

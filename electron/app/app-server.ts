@@ -3,7 +3,7 @@ import type { Shell } from '../shell/shell';
 import { AppData } from './app-data';
 import type { Commands } from './commands';
 import { withFoundStart } from './detect/find-start';
-import { AppCopy } from './portable/app-copy';
+import { AppCopy, type AppCopyParts } from './portable/app-copy';
 import clockPreload from './portable/clock-preload.cjs?raw';
 import { startCommandOf as configuredStartOf } from './portable/start-script';
 import type { StartLimits } from './portable/startup';
@@ -27,7 +27,7 @@ export class AppServer extends AppCopy {
   data?: AppData;
   readonly #root: string;
 
-  constructor(parts: AppParts, label: string) {
+  constructor(parts: Omit<AppCopyParts, 'clockPreload'>, label: string) {
     super({ ...parts, clockPreload }, label);
     this.#root = parts.root;
   }

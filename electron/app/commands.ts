@@ -3,13 +3,12 @@ import type { Shell } from '../shell/shell';
 import type { ShellProcess } from '../shell/shell-process';
 import { unlessAborted } from '../support/abort';
 import {
+  type AppProcess,
   COMMAND_LIMIT_MS,
   type CommandRunner,
   type CommandSpec,
   type Finished,
 } from './portable/app-process';
-
-export { describeEnding } from './portable/app-process';
 
 /** Runs the project's own commands, confined whenever the agent's are, since the agent writes them. */
 export class Commands implements CommandRunner {
@@ -30,16 +29,21 @@ export class Commands implements CommandRunner {
   }
 
   async runToEnd(spec: CommandSpec, signal: AbortSignal): Promise<Finished> {
-    const started = await this.start(spec);
-    try {
-      return await waitForEnd(started, signal);
-    } finally {
-      await started.stop();
-    }
+    return runToEnd(await this.start(spec), signal);
   }
 }
 
-async function waitForEnd(started: ShellProcess, signal: AbortSignal): Promise<Finished> {
+type Started = AppProcess & Pick<ShellProcess, 'exited'>;
+
+export async function runToEnd(started: Started, signal: AbortSignal): Promise<Finished> {
+  try {
+    return await waitForEnd(started, signal);
+  } finally {
+    await started.stop();
+  }
+}
+
+async function waitForEnd(started: Started, signal: AbortSignal): Promise<Finished> {
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(COMMAND_LIMIT_MS)]);
   const exitCode = await unlessAborted(started.exited, deadline).catch(() => undefined);
   signal.throwIfAborted();

@@ -5,6 +5,7 @@ import { startCommandOf } from '../app/app-server';
 import type { Secrets } from '../app/secrets';
 import type { ProjectBrowser } from '../browser/project-browser';
 import type { CheckRunner } from '../checks/check-runner';
+import type { Probes } from '../checks/probes/probes';
 import type { Prover } from '../checks/prover';
 import type { Replayer } from '../checks/replayer';
 import type { Reviewer } from '../checks/review/reviewer';
@@ -36,6 +37,7 @@ export interface Parts {
   runner: CheckRunner;
   replayer: Replayer;
   prover: Prover;
+  probes: Probes;
   reviewer: Reviewer;
   secrets: Secrets;
   reviews(): boolean;

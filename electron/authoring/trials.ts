@@ -7,11 +7,13 @@ import {
   CHECK_VERSION,
   type CheckBody,
   featureSchema,
+  type Finding,
   type Verdict,
 } from '#shared/features';
 import type { AppHost } from '../app/app-host';
 import type { Trees } from '../app/trees';
 import type { CheckRunner, RunOptions } from '../checks/check-runner';
+import type { Probes } from '../checks/probes/probes';
 import type { Prover } from '../checks/prover';
 import type { Replayer } from '../checks/replayer';
 import { refuseUnfitCheck } from '../checks/rules';
@@ -21,6 +23,7 @@ import { type FeatureBook, withAdded } from '../features/feature-book';
 import { newCheckPath, toFileText } from '../features/files/project-files';
 import type { ProtectedFiles } from '../features/files/protected-files';
 import { editSettings, withSettings } from '../features/files/settings-text';
+import type { Beginning } from '../features/state/phase';
 import { readJsonFile, writeJsonFile } from '../storage/json-file';
 
 interface Parts {
@@ -34,6 +37,7 @@ interface Parts {
   baselines: Baselines;
   files: ProtectedFiles;
   trees: Trees;
+  probes: Probes;
 }
 
 /** A feature and its check, neither of which is in the project. */
@@ -48,6 +52,7 @@ export interface Candidate {
 export interface Trial extends Candidate {
   verdict: Verdict;
   scene: Scene;
+  findings?: Finding[];
 }
 
 const storedSchema = z.object({ version: z.literal(1), trial: z.custom<Trial>() });
@@ -60,17 +65,22 @@ export class Trials {
     this.#parts = parts;
   }
 
-  /** Throws for a check that could prove nothing. With `twice`, it must pass again on the data that it left. */
-  replay(
+  /** Throws for a check that could prove nothing. With `twice`, it must pass again on the data that it left.
+   * `work` is how things stood before the work that it is to prove. */
+  async replay(
     candidate: Candidate,
-    { twice, ...use }: Pick<RunOptions, 'signal' | 'allowsOutside'> & { twice?: boolean },
+    {
+      twice,
+      work,
+      ...use
+    }: Pick<RunOptions, 'signal' | 'allowsOutside'> & { twice?: boolean; work?: Beginning },
   ): Promise<Trial> {
-    const { stage, runner, host, files } = this.#parts;
+    const { stage, runner, host, files, probes, trees } = this.#parts;
     const { description } = candidate;
     const check = { ...candidate.check, version: CHECK_VERSION } as const;
     const { settings } = editSettings(files.read(), candidate.settings);
     refuseUnfitCheck(check, featureSchema.parse({ description }), settings);
-    return stage.use({ signal: use.signal, replays: true, settings }, async (scene, signal) => {
+    const trial = await stage.use({ signal: use.signal, replays: true, settings }, async (scene, signal) => {
       const options = { ...use, signal, files: files.read(), server: host.main, frames: true };
       await runner.refuseIfVacuous(check, options);
       let verdict = await runner.run(check, options);
@@ -82,6 +92,19 @@ export class Trials {
       }
       return { ...candidate, scene, verdict: { ...verdict, commit: scene.commit } };
     });
+    if (trial.verdict.failure) return trial;
+    const start = await work?.tree;
+    // With no work done, the agent is showing what was there already.
+    const before = start && !(await trees.holdSameApp(start, trial.scene.tree)) ? start : undefined;
+    const { failed, findings } = await probes.examine(
+      { check, description, files: files.read().withSettings(settings), before, sinceMs: work?.atMs },
+      use,
+    );
+    return {
+      ...trial,
+      verdict: failed ?? trial.verdict,
+      findings: findings.length > 0 ? findings : undefined,
+    };
   }
 
   /** Stores a trial in Relevo's own data, for the user to keep on any later day. Gives its id. */
@@ -113,7 +136,13 @@ export class Trials {
       const missing = Object.entries(trial.settings).filter(
         ([name]) => !Object.hasOwn(current.settings, name),
       );
-      const saved = toFileText({ version: CHECK_VERSION, feature: description, author: 'agent', ...check });
+      const saved = toFileText({
+        version: CHECK_VERSION,
+        feature: description,
+        author: 'agent',
+        ...check,
+        findings: trial.findings,
+      });
       return new Map([
         ...withSettings(current, Object.fromEntries(missing)),
         [newCheckPath(featureSchema.parse(feature), current), saved],

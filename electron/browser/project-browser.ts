@@ -1,5 +1,6 @@
 import type { BrowserLogs, BrowserState, Size } from '#shared/browser';
 import type { Step, VersionedStep } from '#shared/steps';
+import type { NetworkRule } from '../support/connections';
 import { Emitter } from '../support/emitter';
 import type { CrashLog } from './crash-log';
 import { type Replay, Replayer, type ReplayOptions } from './replayer';
@@ -7,6 +8,7 @@ import { type CallOptions, type CallResult, SharedPage } from './shared-page';
 import { Stage } from './sharing/stage';
 import { UserControls } from './sharing/user-controls';
 import { replaceRefs } from './steps/refs';
+import { PageProxy } from './tabs/page-proxy';
 import { Partitions } from './tabs/partitions';
 import type { VisualResources } from './visual/resources';
 
@@ -117,6 +119,17 @@ export class ProjectBrowser {
       stage.announce(undefined);
       this.#presentPage();
     }
+  }
+
+  /** For replays whose pages can connect only where `allows` says. */
+  confinedTo(allows: NetworkRule): Pick<ProjectBrowser, 'replay'> & AsyncDisposable {
+    const owned = new AsyncDisposableStack();
+    const partitions = this.#partitions.through(owned.use(new PageProxy(allows)));
+    const replayer = owned.use(new Replayer(this.#options, partitions, this.#options.crashLog));
+    return {
+      replay: (steps, options) => replayer.replay(steps, options),
+      [Symbol.asyncDispose]: () => owned.disposeAsync(),
+    };
   }
 
   /** Puts a page with empty storage in the pane, for the user alone. The agent keeps the shared one, out of sight. */

@@ -7,6 +7,7 @@ import type { Parts } from '../authoring/parts';
 import { Trials } from '../authoring/trials';
 import type { ProjectBrowser } from '../browser/project-browser';
 import { CheckRunner } from '../checks/check-runner';
+import { Probes, type TreeCopy } from '../checks/probes/probes';
 import { Prover } from '../checks/prover';
 import { Replayer } from '../checks/replayer';
 import { Reviewer } from '../checks/review/reviewer';
@@ -22,6 +23,7 @@ import { EvidenceStore } from '../features/state/evidence-store';
 import { Identities } from '../features/state/identities';
 import { Ledger } from '../features/state/ledger';
 import { Phase } from '../features/state/phase';
+import { ScoreStore } from '../features/state/score-store';
 import type { Permissions } from '../permissions/permissions';
 import type { Shell } from '../shell/shell';
 import type { PictureStore } from '../storage/picture-store';
@@ -49,10 +51,17 @@ export interface ProofOptions {
   /** What the reviewer may use besides the browser. */
   readingTools: Tool[];
   reviews(): boolean;
+  copyAt(tree: string): Promise<TreeCopy | undefined>;
 }
 
 export type ProofParts = Parts &
-  ProofOptions & { trees: Trees; displaced: DisplacedStore; identities: Identities; suite: Suite };
+  ProofOptions & {
+    trees: Trees;
+    displaced: DisplacedStore;
+    identities: Identities;
+    suite: Suite;
+    scores: ScoreStore;
+  };
 
 /** Builds the parts from the bottom up: what is stored, the running app, replays, and judgement. */
 export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): ProofParts {
@@ -75,6 +84,7 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     displaced,
     identities,
     files,
+    scores: new ScoreStore(options.projectFolder),
     phase: new Phase(root, files, ledger),
   };
 
@@ -91,6 +101,13 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     reviewer: new Reviewer(options.children, reviewerTools),
   };
   const suite = new Suite({ ...replays, runner: new SuiteRunner(replays), store: new SuiteStore(folder) });
-  const judges = { ...replays, suite, replayer: new Replayer(replays), prover: new Prover(replays) };
+  const probes = new Probes(replays);
+  const judges = {
+    ...replays,
+    suite,
+    probes,
+    replayer: new Replayer(replays),
+    prover: new Prover({ ...replays, probes }),
+  };
   return { ...judges, trials: new Trials({ ...judges, folder: path.join(shared ?? folder, 'trials') }) };
 }

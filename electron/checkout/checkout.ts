@@ -3,6 +3,7 @@ import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import type { Settings } from '#shared/settings';
 import type { CrashLog } from '../browser/crash-log';
 import { ProjectBrowser } from '../browser/project-browser';
+import type { TreeCopy } from '../checks/probes/probes';
 import { Shell } from '../shell/shell';
 import type { Tool } from '../tools/tool';
 import { Checkpoints } from '../workspace/checkpoints/checkpoints';
@@ -50,7 +51,11 @@ export class Checkout implements AsyncDisposable {
   readonly #owned = new AsyncDisposableStack();
 
   /** `place` is the user's own folder, or a copy whose files are in place. */
-  constructor(project: ProjectServices, place: string | Copy) {
+  constructor(
+    project: ProjectServices,
+    place: string | Copy,
+    copyAt: (source: Checkout, tree: string) => Promise<TreeCopy | undefined>,
+  ) {
     const { projectFolder, dataFolder, headless, pictures } = project;
     const copy = typeof place === 'string' ? undefined : place;
     const root = typeof place === 'string' ? place : place.worktree.root;
@@ -91,6 +96,7 @@ export class Checkout implements AsyncDisposable {
         browser,
         ownFolder: copy?.folder,
         readingTools: project.readingTools(workspace),
+        copyAt: (tree) => copyAt(this, tree),
         reviews: () => project.settings().review,
       }),
     );

@@ -1,9 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { TreeCopy } from '../checks/probes/probes';
 import { tryLock } from '../storage/process-lock';
 import { Emitter } from '../support/emitter';
-import { Worktree } from '../workspace/repository/worktree';
+import { SetupError } from '../support/setup-error';
+import { readHead, repositoryRootOf } from '../workspace/git/git-facts';
+import { safeGit } from '../workspace/git/safe-git';
+import { obstacleToCopying, Worktree } from '../workspace/repository/worktree';
 import { Checkout, type Copy, type ProjectServices } from './checkout';
 
 const SCRATCH_PREFIX = 'scratch-';
@@ -24,10 +28,22 @@ export class Checkouts implements AsyncDisposable {
   readonly #copies = new Map<string, Checkout>();
   readonly #bySession = new Map<string, Checkout>();
 
+  readonly #copyForProbe = async (source: Checkout, tree: string): Promise<TreeCopy | undefined> => {
+    // A probe that cannot be made finds nothing.
+    const copy = await this.copyOf(source, tree).catch(() => undefined);
+    return (
+      copy && {
+        ...copy,
+        root: copy.checkout.root,
+        passes: (...trial) => copy.checkout.proof.passes(...trial),
+      }
+    );
+  };
+
   constructor(project: ProjectServices, root: string) {
     this.#project = project;
     this.#folder = path.join(project.projectFolder, 'checkouts');
-    this.user = new Checkout(project, root);
+    this.user = new Checkout(project, root, this.#copyForProbe);
   }
 
   get all(): Checkout[] {
@@ -66,7 +82,11 @@ export class Checkouts implements AsyncDisposable {
     const known = this.#copies.get(id);
     const checkout =
       known ??
-      new Checkout(this.#project, { id, kind, worktree, readOnly, folder: path.join(this.#folder, id) });
+      new Checkout(
+        this.#project,
+        { id, kind, worktree, readOnly, folder: path.join(this.#folder, id) },
+        this.#copyForProbe,
+      );
     // Warnings are about the project, and are listened for in the user's checkout.
     if (!known && kind === 'worktree') checkout.proof.warned.on((text) => this.user.proof.warned.emit(text));
     this.#copies.set(id, checkout);
@@ -105,6 +125,22 @@ export class Checkouts implements AsyncDisposable {
         checkout.proof.replaceFiles(() => this.worktree(id).reset(next, contents)).then(() => undefined),
       [Symbol.asyncDispose]: () => kept.disposeAsync(),
     };
+  }
+
+  /** A scratch checkout with the files of `source` at a checkpoint, or else as they are. Throws if there can be none. */
+  async copyOf(source: Checkout, tree?: string): Promise<Scratch> {
+    const { commit } = repositoryRootOf(source.root) ? await readHead(safeGit(source.root)) : {};
+    const obstacle = commit
+      ? await obstacleToCopying(this.user.root, this.#project.dataFolder)
+      : 'it has no commits';
+    if (!commit || obstacle) throw new SetupError(`The project cannot be copied, because ${obstacle}.`);
+    const id = tree ?? (await source.checkpoints.take());
+    await using owned = new AsyncDisposableStack();
+    const scratch = owned.use(await this.scratch(commit));
+    const { proof, checkpoints } = scratch.checkout;
+    await proof.replaceFiles(() => checkpoints.restore(id));
+    owned.move();
+    return scratch;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,8 +1,8 @@
-import type { Waiting } from '#shared/features';
+import { type CheckBody, type Waiting } from '#shared/features';
 import type { ExportedSuite } from '#shared/ipc/export';
 import type { FeatureDetail } from '#shared/ipc/features';
 import type { Step } from '#shared/steps';
-import type { AppFailure } from '../app/portable/app-failure';
+import { AppFailure } from '../app/portable/app-failure';
 import type { Secrets } from '../app/secrets';
 import { CommandsOffer } from '../authoring/commands-offer';
 import { Coverage } from '../authoring/cover/coverage';
@@ -25,12 +25,14 @@ import type { Baselines } from '../features/baselines/baselines';
 import { detailOf } from '../features/detail';
 import type { FeatureBook } from '../features/feature-book';
 import { OutsiderWatch } from '../features/files/outsider-watch';
+import type { ProjectFiles } from '../features/files/project-files';
 import { watchProjectFiles } from '../features/files/watch';
 import { scriptsNamedBy } from '../features/scripts';
 import type { Identities } from '../features/state/identities';
 import type { Phase } from '../features/state/phase';
+import type { ScoreStore } from '../features/state/score-store';
 import { UserEdits } from '../features/user-edits';
-import type { GatedTurn, TurnGate } from '../sessions/services';
+import { type ChildRole, type GatedTurn, type TurnGate } from '../sessions/services';
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 import { type BrowsedApp, browserTool } from '../tools/browser';
@@ -63,6 +65,7 @@ export class Proof implements AsyncDisposable {
   readonly secrets: Secrets;
   readonly phase: Phase;
   readonly suite: Suite;
+  readonly scores: ScoreStore;
   readonly offer: CommandsOffer;
   readonly trials: Trials;
   readonly coverage: Coverage;
@@ -91,6 +94,7 @@ export class Proof implements AsyncDisposable {
     this.secrets = parts.secrets;
     this.phase = parts.phase;
     this.suite = parts.suite;
+    this.scores = parts.scores;
     this.offer = new CommandsOffer(parts);
     this.trials = parts.trials;
     this.coverage = new Coverage(parts, this.visual.tester);
@@ -108,7 +112,9 @@ export class Proof implements AsyncDisposable {
    * scripts of checks that are new to Relevo as accepted, before the agent can touch them.
    */
   async beginSession(sessionId: string): Promise<void> {
-    const { root, ledger } = this.#parts;
+    const { root, ledger, trees } = this.#parts;
+    const { beginnings } = this.phase;
+    if (!beginnings.has(sessionId)) beginnings.set(sessionId, { atMs: Date.now(), tree: trees.current() });
     if (!this.features.hasList) return;
     try {
       const commands = this.features.entries(sessionId).flatMap(({ saved }) => saved?.check.command ?? []);
@@ -119,6 +125,13 @@ export class Proof implements AsyncDisposable {
       // An unreadable list must not stop a conversation. The feature tools will name the fault.
       if (!(error instanceof SetupError)) throw error;
     }
+  }
+
+  /** Undefined for a session of the agent's own. */
+  roleOf(kind: GatedTurn['kind']): ChildRole | undefined {
+    if (kind === 'qa') return this.visual.tester.role;
+    if (kind === 'cover') return this.coverage.role;
+    return kind === 'build' && this.phase.run === 'journeys' ? this.visual.tester.journeysRole : undefined;
   }
 
   /** What holds a turn's work to the project's own tests. */
@@ -170,6 +183,11 @@ export class Proof implements AsyncDisposable {
     return !url || assigned.includes(new URL(url).port) || /\bVITE v/.test(await host.main.recentOutput());
   }
 
+  /** Whether a further copy of the running app would have ports and data of its own. */
+  async isSelfContained(): Promise<boolean> {
+    return !this.projectFiles().settings.reset && (await this.appCanRunTwice());
+  }
+
   stopApp(): Promise<void> {
     return this.#parts.stage.stopApp();
   }
@@ -177,6 +195,26 @@ export class Proof implements AsyncDisposable {
   /** Throws an AppFailure when the app does not run. */
   replayAll(options: ReplayOptions): Promise<ReplayReport> {
     return this.#parts.replayer.replayAll(options);
+  }
+
+  projectFiles(): ProjectFiles {
+    return this.#parts.files.read();
+  }
+
+  /** Tries a check with the flows and settings of another checkout, on a new start, and keeps no verdict. */
+  async passes(check: CheckBody, files: ProjectFiles, signal: AbortSignal): Promise<boolean> {
+    const { stage, runner, host } = this.#parts;
+    const options = { files, server: host.main, frames: false, allowsOutside: () => Promise.resolve(false) };
+    try {
+      const use = { signal, replays: true, settings: files.settings };
+      return !(await stage.use(use, (_scene, stopped) => runner.run(check, { ...options, signal: stopped })))
+        .failure;
+    } catch (error) {
+      if (error instanceof AppFailure) return false;
+      throw error;
+    } finally {
+      await stage.stopApp();
+    }
   }
 
   /** Whether the user has yet to be warned that checks will change the app's data. */

@@ -4,8 +4,8 @@ import { isLoopback } from '#shared/loopback';
 import { fillPlaceholders } from '#shared/placeholders';
 import { addressOf } from '#shared/step-table';
 import type { AppServer } from '../app/app-server';
-import { type Commands, describeEnding } from '../app/commands';
 import { tailOf } from '../app/portable/app-failure';
+import { type CommandRunner, describeEnding } from '../app/portable/app-process';
 import type { Secrets } from '../app/secrets';
 import { dayFromToday, FIRST_USER, newToken } from '../browser/portable/scenario';
 import type { ProjectBrowser } from '../browser/project-browser';
@@ -20,9 +20,9 @@ import { CheckRefusal, refuseUnfitSteps, refuseUnknownPlaceholders } from './rul
 const MAX_LOG_LINES = 20;
 
 interface Parts {
-  browser: ProjectBrowser;
+  browser: Pick<ProjectBrowser, 'replay'>;
   workspace: Workspace;
-  commands: Commands;
+  commands: CommandRunner;
   secrets: Secrets;
 }
 

@@ -9,7 +9,7 @@ import { CHECK_VERSION, type CheckBody } from '#shared/features';
 import { escapeUnknown, mapStrings } from '#shared/placeholders';
 import { addressOf, STEPS } from '#shared/step-table';
 import type { Step } from '#shared/steps';
-import type { Commands } from '../app/commands';
+import type { CommandRunner } from '../app/portable/app-process';
 import type { ProjectBrowser } from '../browser/project-browser';
 import { versionedSteps } from './expand';
 import { CheckRefusal, needsContent } from './rules';
@@ -20,7 +20,7 @@ const EMPTY_PAGE_WAIT_SECONDS = 0.3;
 /** The empty page is served at every path, so that going to an address and expecting it proves nothing either. */
 export async function refuseIfTrueOfEmptyPage(
   { steps = [], version = CHECK_VERSION }: CheckBody,
-  options: { browser: ProjectBrowser; appHost: string; signal: AbortSignal },
+  options: { browser: Pick<ProjectBrowser, 'replay'>; appHost: string; signal: AbortSignal },
 ): Promise<void> {
   if (steps.some(needsContent)) return;
   const server = http.createServer((_request, response) => {
@@ -63,7 +63,7 @@ function onEmptyPage(given: Step): Step[] {
 
 export async function refuseIfTrueOfEmptyFolder(
   command: string,
-  options: { commands: Commands; signal: AbortSignal },
+  options: { commands: CommandRunner; signal: AbortSignal },
 ): Promise<void> {
   const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'relevo-empty-')));
   try {

@@ -5,6 +5,8 @@ export interface TestCase {
   failure?: string;
   /** The first try's failure, when the retry passed. */
   flake?: string;
+  /** What a check that passed leaves unproven. */
+  unproven?: string;
 }
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -19,11 +21,15 @@ function escape(text: string): string {
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
-function element({ name, group, durationMs, failure, flake }: TestCase): string {
+function element({ name, group, durationMs, failure, flake, unproven }: TestCase): string {
   const head = `    <testcase name="${escape(name)}" classname="${escape(group)}" time="${seconds(durationMs)}"`;
+  const notes = [unproven && `Only partly proven: ${unproven}`, flake && `Flaky. The first try: ${flake}`]
+    .filter(Boolean)
+    .join('\n');
+  const properties = unproven ? '<properties><property name="status" value="partial"/></properties>' : '';
   const child =
     failure === undefined
-      ? flake && `<system-out>Flaky. The first try: ${escape(flake)}</system-out>`
+      ? notes && `${properties}<system-out>${escape(notes)}</system-out>`
       : `<failure message="${escape(failure.split('\n', 1).join(''))}">${escape(failure)}</failure>`;
   return child ? `${head}>\n      ${child}\n    </testcase>` : `${head}/>`;
 }

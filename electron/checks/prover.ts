@@ -4,6 +4,8 @@ import {
   type Check,
   CHECK_VERSION,
   type CheckBody,
+  describeDoubts,
+  type Doubts,
   observationsOf,
   type ProofRecord,
   type Verdict,
@@ -29,6 +31,7 @@ import { digestOf } from '../features/files/snapshot';
 import { changedScripts, type Scripts, scriptsNamedBy } from '../features/scripts';
 import type { EvidenceStore } from '../features/state/evidence-store';
 import { type Ledger, recordIn } from '../features/state/ledger';
+import type { Phase } from '../features/state/phase';
 import { wordingOf } from '../features/wording';
 import { type CallContext, ToolFailure, type ToolOutput } from '../tools/tool';
 import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
@@ -36,6 +39,8 @@ import type { CheckRunner, RunOptions } from './check-runner';
 import { planCheck } from './expand';
 import { describeFailure } from './failure-groups';
 import { filesThatMayFake } from './fakes';
+import { isReplaceable, settleDoubts } from './probes/doubts';
+import type { Probes } from './probes/probes';
 import { checkCase } from './review/check-case';
 import type { Reviewer } from './review/reviewer';
 import { workDiff } from './review/work-diff';
@@ -58,6 +63,8 @@ interface Parts {
   evidence: EvidenceStore;
   secrets: Secrets;
   reviewer: Reviewer;
+  probes: Probes;
+  phase: Phase;
   reviews(): boolean;
 }
 
@@ -69,6 +76,8 @@ interface Trial {
   scene: Scene;
   verdict: Verdict;
   scripts: Scripts;
+  /** What the model says that the check leaves out, and what Relevo has found. */
+  doubts: Doubts;
 }
 
 export function askingFor(call: CallContext): RunOptions['allowsOutside'] {
@@ -94,9 +103,9 @@ export class Prover {
     entry: FeatureEntry,
     check: CheckBody,
     call: CallContext,
-    approval?: Approval,
+    { unproven, approval }: { unproven?: string; approval?: Approval } = {},
   ): Promise<ToolOutput> {
-    const trial = await this.#try(entry, check, call);
+    const trial = await this.#probe({ ...(await this.#try(entry, check, call)), doubts: { unproven } }, call);
     const { verdict, scene } = trial;
     const display = { frames: verdict.frames };
     const tell = (...lines: (string | false | undefined)[]): string =>
@@ -139,26 +148,32 @@ export class Prover {
     }
     if (pictures.length > 0) {
       await baselines.acceptProvisionally(pictures);
-      return this.prove(entry, check, call, approval);
+      return this.prove(entry, check, call, { unproven, approval });
     }
-    await this.#keepProof(trial, approval, {
+    const doubts = settleDoubts(trial, approval);
+    await this.#keepProof({ ...trial, doubts }, approval, {
       judgesWording: approval !== undefined || entry.rewording?.isRewrite,
     });
+    const partly = describeDoubts(doubts);
     const { passing, total } = this.#parts.book.counts();
     const head = `Feature ${entry.number} passes${approval ? `, and the ${approval.by} approved its check` : ''}. ${passing} of ${total} are proven.`;
     return {
-      text: tell(head, verdict.flake && `It is flaky. The first try: ${describeFailure(verdict.flake)}`),
+      text: tell(
+        head,
+        partly && `It is only PARTLY PROVEN, and is shown so:\n${partly}`,
+        verdict.flake && `It is flaky. The first try: ${describeFailure(verdict.flake)}`,
+      ),
       display,
     };
   }
 
   /** Keeps the outcome of a replay that the user asked for, which needs nobody's approval. */
-  keep(trial: Omit<Trial, 'scripts'>): Promise<void> {
-    const whole = { ...trial, scripts: {} };
+  keep(trial: Omit<Trial, 'scripts' | 'doubts'>): Promise<void> {
+    const whole = { ...trial, scripts: {}, doubts: trial.entry.saved?.check ?? {} };
     return trial.verdict.failure ? this.#keepFailure(whole) : this.#keepProof(whole, undefined);
   }
 
-  #try(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<Trial> {
+  #try(entry: FeatureEntry, check: CheckBody, call: CallContext): Promise<Omit<Trial, 'doubts'>> {
     const { stage, runner, host, files, root } = this.#parts;
     const isSaved = checkDigest(check) === checkDigest(entry.saved?.check ?? {});
     return stage.use(
@@ -189,12 +204,42 @@ export class Prover {
     );
   }
 
+  /** A check that is new or changed is probed. A saved one is probed again only for the findings that stand. */
+  async #probe(trial: Trial, call: CallContext): Promise<Trial> {
+    const { entry, check, isSaved, verdict } = trial;
+    const { probes, files, phase } = this.#parts;
+    const standing = entry.saved?.check.findings ?? [];
+    if (verdict.failure || (isSaved && standing.length === 0)) return trial;
+    const beginning = phase.beginnings.get(call.sessionId);
+    const isNewWork = entry.saved
+      ? standing.some(({ kind }) => kind === 'old_code')
+      : entry.status !== 'claimed';
+    const { failed, findings } = await probes.examine(
+      {
+        ...entry,
+        check,
+        files: files.read(),
+        before:
+          isNewWork && !wasSeenFailing(trial)
+            ? (entry.record.startTree ?? (await beginning?.tree))
+            : undefined,
+        sinceMs: standing.some(({ kind }) => kind === 'uncommitted') ? 0 : beginning?.atMs,
+      },
+      { signal: call.signal, allowsOutside: askingFor(call) },
+    );
+    const found = isSaved
+      ? findings.filter(({ kind }) => standing.some((each) => each.kind === kind))
+      : findings;
+    return { ...trial, verdict: failed ?? verdict, doubts: { ...trial.doubts, findings: found } };
+  }
+
   /** A new check needs the reviewer, if there is one. A change to what was accepted needs the reviewer or the user. */
   async #approve(trial: Trial, call: CallContext): Promise<Approval | undefined> {
     const { entry, check, scripts } = trial;
     const { files, ledger, host, reviewer, checkpoints, secrets } = this.#parts;
     // Once the user has rewritten the feature, its check is judged as a new one.
-    const accepted = entry.rewording?.isRewrite ? undefined : entry.saved;
+    const isNew = entry.rewording?.isRewrite || (!trial.isSaved && isReplaceable(entry, check));
+    const accepted = isNew ? undefined : entry.saved;
     const changed = changedScripts(scripts, ledger.state.scripts);
     const current = files.read();
     const claimsOf = (body: CheckBody): string =>
@@ -285,6 +330,8 @@ export class Prover {
         path: entry.saved?.path ?? newCheckPath(feature, current),
         check: {
           ...asSaved({ ...trial, entry: { ...entry, feature } }, approvedBy),
+          unproven: trial.doubts.unproven,
+          findings: trial.doubts.findings,
           accepted_for: acceptedFor,
         },
       };
@@ -296,12 +343,17 @@ export class Prover {
       });
       if (!hasBeenProven(entry)) record.provenTree = scene.tree;
       Object.assign(state.scripts, scripts);
-      if (entry.saved && !isSaved && !approval && !judgesWording) {
+      const isRepair =
+        entry.saved && !isSaved && assertionsOf(entry.saved.check) === assertionsOf(trial.check);
+      if (isRepair && !approval && !judgesWording) {
         noteRepair(state, { kind: 'check', name: entry.description, patch: this.#checkPatch(trial) });
       }
       evidence.add(entry.key, { proof, latest: verdict, objection: undefined });
       // The check goes first: after a kill between the two, the feature is failing and not merely claimed.
-      const isRewritten = !isSaved || approvedBy !== entry.saved?.check.approved_by;
+      const isRewritten =
+        !isSaved ||
+        approvedBy !== entry.saved?.check.approved_by ||
+        describeDoubts(trial.doubts) !== describeDoubts(entry.saved?.check ?? {});
       const relinked = entry.rewording && judgesWording ? withLink(current, saved, feature, acceptedFor) : [];
       const checkFile = isRewritten ? [[saved.path, toFileText(saved.check)] as const] : relinked;
       return new Map([...checkFile, ...withPasses(current, new Map([[entry.key, true]]))]);
@@ -328,6 +380,8 @@ function asSaved(
     steps,
     command,
     setup,
+    unproven: saved?.check.unproven,
+    findings: saved?.check.findings,
     accepted_for: saved?.check.accepted_for,
   };
 }

@@ -10,7 +10,7 @@ export class CheckRefusal extends Error {}
 
 const isCondition = (step: Step): boolean => STEPS[step.action].claim === 'condition';
 
-function digestible(steps: Step[]): string {
+export function digestible(steps: Step[]): string {
   return JSON.stringify(
     steps.map((step) => ({ ...step, timeout_seconds: undefined })),
     sortFields,
@@ -119,4 +119,17 @@ function expectsContent({ target, ...wanted }: StepOf<'expect'>): boolean {
 /** True only where it is certain. Any other check is tried on an empty page. */
 export function needsContent(step: Step): boolean {
   return step.action === 'expect' ? expectsContent(step) : isAssertion(step);
+}
+
+/** Whether `check` makes all the claims of `earlier`, in order and under the same conditions, whatever it adds. */
+export function keepsClaimsOf(earlier: CheckBody, check: CheckBody): boolean {
+  const claimsOf = ({ steps = [] }: CheckBody): Step[] =>
+    steps.filter((step) => isAssertion(step) || isCondition(step));
+  const due = claimsOf(earlier);
+  if (due.length === 0) return false;
+  for (const step of claimsOf(check)) {
+    if (due[0] && digestible([step]) === digestible([due[0]])) due.shift();
+    else if (due.length > 0 && isCondition(step)) return false;
+  }
+  return due.length === 0;
 }

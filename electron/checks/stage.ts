@@ -12,6 +12,8 @@ import { Emitter } from '../support/emitter';
 import { Mutex } from '../support/mutex';
 import { safeGit } from '../workspace/git/safe-git';
 
+const MAX_REMEMBERED_USES = 500;
+
 interface Parts {
   root: string;
   host: AppHost;
@@ -46,6 +48,7 @@ export class Stage {
   readonly #parts: Parts;
   readonly #turns = new Mutex();
   readonly #closing = new AbortController();
+  readonly #uses: { fromMs: number; toMs: number }[] = [];
   #toldStart?: string;
 
   constructor(parts: Parts) {
@@ -66,6 +69,7 @@ export class Stage {
     const signal = AbortSignal.any([options.signal, this.#closing.signal]);
     return this.#turns.run(async () => {
       signal.throwIfAborted();
+      using _use = this.#noteUse();
       await secrets.refresh();
       try {
         return await files.suspect(async () => {
@@ -89,8 +93,14 @@ export class Stage {
     const signal = AbortSignal.any([stop, this.#closing.signal]);
     return this.#turns.run(async () => {
       signal.throwIfAborted();
-      return this.#parts.files.suspect(() => work(signal));
+      using _use = this.#noteUse();
+      return await this.#parts.files.suspect(() => work(signal));
     });
+  }
+
+  /** Whether a start, a replay or the suite was under way then, and so may have made a file of that age. */
+  wasInUseAt(atMs: number): boolean {
+    return this.#uses.some(({ fromMs, toMs }) => fromMs <= atMs && atMs <= toMs);
   }
 
   stopApp(): Promise<void> {
@@ -100,6 +110,12 @@ export class Stage {
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closing.abort(new Error('The project was closed.'));
     await this.stopApp();
+  }
+
+  #noteUse(): Disposable {
+    const use = { fromMs: Date.now(), toMs: Infinity };
+    if (this.#uses.push(use) > MAX_REMEMBERED_USES) this.#uses.shift();
+    return { [Symbol.dispose]: () => (use.toMs = Date.now()) };
   }
 
   async #setScene({ settings, replays, ofSavedChecks, signal }: Use): Promise<Scene> {

@@ -22,6 +22,7 @@ interface BuildFlags extends AgentFlags {
   maxFailedSessions: number;
   featuresPerSession?: number;
   review: boolean;
+  journeys: boolean;
   branch: boolean;
   lanes: number;
   inPlace?: boolean;
@@ -88,6 +89,7 @@ async function build(folder: string, flags: BuildFlags, context: CommandContext)
       reviewsList: false,
       ownBranch: flags.branch,
       laneCount: flags.lanes,
+      journeys: flags.journeys,
       inPlace: flags.inPlace ?? false,
     },
     context,
@@ -108,7 +110,7 @@ export function addBuildCommand(program: Command, perform: Perform): void {
     )
     .option('--spec <file>', 'a text file that holds the goal')
     .option('--max-sessions <n>', 'stop after this many sessions, the initializer included', count)
-    .option('--max-minutes <n>', 'start no request after this long', numberFrom(0))
+    .option('--max-minutes <n>', 'stop after this long', numberFrom(0))
     .option('--max-failed-sessions <n>', 'stop after this many in a row', count, DEFAULT_MAX_FAILED_SESSIONS)
     .option(
       '--features-per-session <n>',
@@ -116,6 +118,7 @@ export function addBuildCommand(program: Command, perform: Perform): void {
       count,
     )
     .option('--no-review', 'accept a check that passes without asking the reviewer')
+    .option('--no-journeys', 'do not end with a session that tries the features together')
     .option('--no-branch', "commit to the current branch, and not to one of Relevo's own")
     .option('--lanes <n>', 'sessions at once, each in a checkout of its own', count, 1)
     .option('--in-place', 'work in the folder itself, for an app that cannot run from a copy')

@@ -1,4 +1,6 @@
+import type { Tally } from '#shared/challenge';
 import type { TurnStatus } from '#shared/events';
+import type { PartialProof } from '#shared/features';
 import type { Host } from '../project/host';
 import type { Project, ProjectOptions } from '../project/project';
 import type { Output } from './output';
@@ -14,6 +16,8 @@ export interface CommandResult {
   /** Where the work is. */
   branch?: string;
   features?: { passing: number; total: number };
+  partial?: PartialProof[];
+  faults?: Tally;
   suite?: { passed: boolean; failedTests: string[] };
 }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { errorMessage } from '#shared/error-message';
 import type { TurnStatus } from '#shared/events';
+import { partialAmong } from '#shared/features';
 import { formatCost } from '#shared/format';
 import {
   type Ending,
@@ -103,5 +104,6 @@ export async function runInTerminal(
     session: (view?.open ?? view?.sessions.at(-1))?.id,
     costUsd: view?.used.costUsd,
     features: { passing, total },
+    partial: view?.partial ?? partialAmong(project.checkout.proof.features.entries()),
   };
 }

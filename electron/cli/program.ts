@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import type { Host } from '../project/host';
 import { addBuildCommand } from './build';
+import { addChallengeCommand } from './challenge';
 import type { Perform } from './context';
 import { addDemoCommand } from './demo';
 import { addDoctorCommand } from './doctor';
@@ -36,6 +37,7 @@ export async function runProgram(args: string[], ways: Ways): Promise<number | u
     addRunCommand,
     addBuildCommand,
     addVerifyCommand,
+    addChallengeCommand,
     addExportCommand,
     addMcpCommand,
     addDemoCommand,

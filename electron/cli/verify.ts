@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { errorMessage } from '#shared/error-message';
-import { type Culprit, describeCulprit, FEATURE_LIST_FILE } from '#shared/features';
+import { type Culprit, describeCulprit, describeDoubts, FEATURE_LIST_FILE } from '#shared/features';
 import { describeSuite, type SuiteResult, summarizeSuite } from '#shared/suite';
 import { AppFailure } from '../app/portable/app-failure';
 import { bisect } from '../checkout/bisect';
@@ -31,6 +31,7 @@ interface VerifyFlags {
   shard?: Shard;
   feature?: number[];
   fresh?: boolean;
+  strict?: boolean;
   bisect?: boolean;
   unconfined?: boolean;
   json?: boolean;
@@ -42,7 +43,6 @@ function parseShard(text: string): Shard {
   throw new InvalidArgumentError('It must be I/N with I from 1 to N, such as 2/4.');
 }
 
-/** Dealt out in turn, so that neighbours, which tend to be equally slow, are spread. */
 function addNumber(text: string, earlier: number[] = []): number[] {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a feature’s number, from 1.');
   return [...new Set([...earlier, Number(text)])];
@@ -55,6 +55,7 @@ function entryNumbered(proof: Proof, number: number): FeatureEntry {
   return entry;
 }
 
+/** Dealt out in turn, so that neighbours, which tend to be equally slow, are spread. */
 function entriesOfShard(proof: Proof, { index, count }: Shard): FeatureEntry[] {
   const entries = proof.features.entries();
   if (entries.length > 0 || proof.suite.command)
@@ -74,15 +75,33 @@ function describeUnchecked({ feature, saved, rewording }: FeatureEntry): string 
   return feature.passes ? 'Only claimed: marked as passing, with no check.' : 'No check yet.';
 }
 
+/** What a check that has just passed leaves unproven. */
+const unprovenOf = ({ entry, verdict }: Outcome): string | undefined =>
+  verdict.failure ? undefined : describeDoubts(entry.saved?.check ?? {});
+
 function printOutcome(output: Output, { entry, verdict }: Outcome, place: string, culprit?: Culprit): void {
   const { number, description } = entry;
   const { failure, flake, durationMs } = verdict;
   const replayed = failure ? 'failed' : flake ? 'flaky' : 'passed';
   const status = isChecked(entry) ? replayed : entry.feature.passes ? 'claimed' : 'unchecked';
   const brokenBy = culprit?.kind === 'commit' ? culprit.id : undefined;
-  output.json({ type: 'feature', number, description, status, durationMs, failure, flake, brokenBy });
+  const unproven = unprovenOf({ entry, verdict });
+  output.json({
+    type: 'feature',
+    number,
+    description,
+    status,
+    durationMs,
+    failure,
+    flake,
+    unproven,
+    brokenBy,
+  });
   output.write(`${place} `, 'dim');
-  output.write(status.padEnd('unchecked'.length), failure ? 'red' : flake ? 'yellow' : 'green');
+  output.write(
+    (unproven ? 'partly' : status).padEnd('unchecked'.length),
+    failure ? 'red' : flake || unproven ? 'yellow' : 'green',
+  );
   output.write(` ${number}. ${description}`);
   output.write(isChecked(entry) ? ` ${(durationMs / 1000).toFixed(1)} s\n` : '\n', 'dim');
 }
@@ -167,14 +186,26 @@ function caseOfSuite(result: SuiteResult): TestCase {
   return { name: command, group: 'suite', durationMs, failure: failure && describeSuite(result) + detail };
 }
 
-function writeJunit(file: string, name: string, outcomes: Outcome[], suite?: SuiteResult): void {
-  const cases = outcomes.map(({ entry, verdict: { durationMs, failure, flake } }) => ({
-    name: entry.description,
-    group: entry.category || 'features',
-    durationMs,
-    failure: failure && describeFailure(failure),
-    flake: flake && describeFailure(flake),
-  }));
+function writeJunit(
+  file: string,
+  name: string,
+  outcomes: Outcome[],
+  { suite, strict }: { suite?: SuiteResult; strict?: boolean } = {},
+): void {
+  const cases = outcomes
+    .map((outcome) => ({ ...outcome, unproven: unprovenOf(outcome) }))
+    .map(({ entry, unproven, verdict: { durationMs, failure, flake } }) => ({
+      name: entry.description,
+      group: entry.category || 'features',
+      durationMs,
+      failure: failure
+        ? describeFailure(failure)
+        : strict && unproven
+          ? `Only partly proven: ${unproven}`
+          : undefined,
+      unproven,
+      flake: flake && describeFailure(flake),
+    }));
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, junitReport(name, suite ? [...cases, caseOfSuite(suite)] : cases));
@@ -225,13 +256,22 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
     });
   const { outcomes, causes } = await judge(proof, entries, context, flags.bisect ? findCulprits : undefined);
   const tests = flags.feature ? undefined : await runSuite(proof, shard, context);
-  if (junit) writeJunit(junit, name, outcomes, tests);
+  if (junit) writeJunit(junit, name, outcomes, { suite: tests, strict: flags.strict });
+  const partial = outcomes.flatMap((outcome) => {
+    const reason = unprovenOf(outcome);
+    return reason ? { feature: outcome.entry.description, reason } : [];
+  });
+  const partly = partial.map(({ feature, reason }) => `Only partly proven: ${feature}\n${reason}`);
   const features = {
-    passing: outcomes.filter(({ verdict }) => !verdict.failure).length,
+    passing: outcomes.filter(({ verdict }) => !verdict.failure).length - (flags.strict ? partial.length : 0),
     total: entries.length,
   };
   const count = `${features.passing} of ${features.total} features pass${flags.shard ? ` in shard ${shard.index}/${shard.count}` : ''}.`;
-  const summary = [(!tests || features.total > 0) && count, tests && summarizeSuite(tests)]
+  const summary = [
+    (!tests || features.total > 0) && count,
+    partial.length > 0 && `${partial.length} only partly proven.`,
+    tests && summarizeSuite(tests),
+  ]
     .filter(Boolean)
     .join(' ');
   const suite = tests && { passed: !tests.failure, failedTests: tests.failedTests };
@@ -239,13 +279,15 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
     const ofSuite = tests?.failure && `The end of the tests' output:\n${tests.output}`;
     return {
       status: 'failed',
-      text: [...causes, ofSuite, summary].filter(Boolean).join('\n\n'),
+      text: [...causes, ...partly, ofSuite, summary].filter(Boolean).join('\n\n'),
       features,
+      partial,
       suite,
     };
   }
+  for (const text of partly) output.line(text, 'yellow');
   output.line(summary, 'bold');
-  return { status: 'done', text: summary, features, suite };
+  return { status: 'done', text: summary, features, partial, suite };
 }
 
 export function addVerifyCommand(program: Command, perform: Perform): void {
@@ -263,6 +305,7 @@ export function addVerifyCommand(program: Command, perform: Perform): void {
         .conflicts('shard'),
     )
     .option('--fresh', 'replay in a clean copy of the last commit, with no ignored or uncommitted file')
+    .option('--strict', 'fail a feature that is only partly proven')
     .option('--bisect', 'find the commit that broke each regression')
     .option('--unconfined', 'run the app and command checks without the sandbox')
     .option('--json', 'print JSON Lines, and nothing else, on stdout')

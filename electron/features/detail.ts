@@ -4,11 +4,13 @@ import type { Checkpoints } from '../workspace/checkpoints/checkpoints';
 import type { FeatureBook } from './feature-book';
 import { changedScripts, scriptsNamedBy } from './scripts';
 import type { FeatureRecord, Ledger } from './state/ledger';
+import type { ScoreStore } from './state/score-store';
 
 interface Parts {
   root: string;
   book: FeatureBook;
   ledger: Ledger;
+  scores: ScoreStore;
   checkpoints: Checkpoints;
 }
 
@@ -26,15 +28,17 @@ async function workOf(
 
 export async function detailOf(
   key: string,
-  { root, book, ledger, checkpoints }: Parts,
+  { root, book, ledger, checkpoints, scores }: Parts,
 ): Promise<FeatureDetail> {
-  const { number, status, caveat, rewording, feature, saved, record } = book.byKey(key);
+  const { number, status, caveat, unproven, rewording, feature, saved, record } = book.byKey(key);
   const { proof, latest, objection, report } = book.evidenceOf(key);
   const command = saved?.check.command;
   return {
     number,
     status,
     caveat,
+    unproven,
+    score: scores.of([book.byKey(key)]).find((score) => score.key === key),
     rewording,
     feature,
     check: saved?.check ?? record.draft,

@@ -2,6 +2,7 @@ import {
   type Caveat,
   CHECK_VERSION,
   type CheckBody,
+  describeDoubts,
   type Feature,
   type FeatureRow,
   type FeatureStatus,
@@ -43,7 +44,7 @@ function statusOf(facts: Facts, latest: FeatureRecord['latest']): FeatureStatus 
   const { feature, saved, record, rewording } = facts;
   const hasFailed = latest?.passed === false;
   if (saved && feature.passes && !hasFailed && !rewording?.isRewrite)
-    return latest?.flaky ? 'flaky' : 'proven';
+    return describeDoubts(saved.check) ? 'partial' : latest?.flaky ? 'flaky' : 'proven';
   if (record.parked !== undefined) return 'parked';
   if (hasFailed) return hasBeenProven(facts) ? 'regressed' : 'failing';
   return feature.passes ? 'claimed' : 'failing';
@@ -80,6 +81,7 @@ export function entriesOf(files: ProjectFiles, state: Readonly<LedgerState>): Fe
       description,
       status,
       caveat: caveatOf(facts, status, latest),
+      unproven: status === 'partial' ? describeDoubts(saved?.check ?? {}) : undefined,
       ...facts,
     };
   });

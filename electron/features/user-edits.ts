@@ -1,7 +1,7 @@
 import { FEATURE_LIST_FILE, type Feature, type NewFeature } from '#shared/features';
 import { findFeature, rewordingOf } from './entries';
 import { type BookParts, refuseDuplicates, withAdded } from './feature-book';
-import { withLink } from './files/check-text';
+import { withFields, withLink } from './files/check-text';
 import type { DisplacedStore } from './files/displaced-store';
 import { moveFeature, removeFeature, setFields } from './files/feature-list';
 import type { ProjectFiles } from './files/project-files';
@@ -105,6 +105,14 @@ export class UserEdits {
   filesEditedSince(timeMs: number): string[] {
     const last = new Map(this.#parts.ledger.state.writes.map((write) => [write.path, write]));
     return [...last.values()].filter(({ at, byUser }) => byUser && at >= timeMs).map(({ path }) => path);
+  }
+
+  /** The user knows what the check leaves out, and counts the feature as proven all the same. */
+  acceptAsProven(key: string): Promise<void> {
+    return this.#edit((files) => {
+      const saved = files.checks.get(key);
+      return saved && withFields(files, saved.path, { unproven: undefined, findings: undefined });
+    });
   }
 
   /** Takes the scripts that the feature's command names as they are now. */

@@ -1,7 +1,7 @@
+import type { Node, Parser } from '@vscode/tree-sitter-wasm';
 // Rules are judged on the parsed command. The grammar and bash disagree in corners, so every doubt counts
 // against the command: it is never `plain`, and it may run anything.
-import { createRequire } from 'node:module';
-import type { Node, Parser } from '@vscode/tree-sitter-wasm';
+import { loadParser } from '../support/tree-sitter';
 import { childrenOf, type Word, wordOf } from './command-words';
 import { scriptsOf, spellingsOf, UNKNOWN_COMMAND, unwrapped } from './indirect-commands';
 
@@ -123,20 +123,7 @@ function parse(parser: Parser, source: string, depth: number): ParsedCommand {
   return { parts, reach, plain };
 }
 
-async function load(): Promise<CommandParser> {
-  const require = createRequire(import.meta.url);
-  const treeSitter: typeof import('@vscode/tree-sitter-wasm') = require('@vscode/tree-sitter-wasm');
-  await treeSitter.Parser.init();
-  const bash = await treeSitter.Language.load(
-    require.resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm'),
-  );
-  const parser = new treeSitter.Parser().setLanguage(bash);
+export async function loadCommandParser(): Promise<CommandParser> {
+  const parser = await loadParser('bash');
   return (source) => parse(parser, source, 0);
-}
-
-let loading: Promise<CommandParser> | undefined;
-
-/** The library has one WebAssembly runtime for the process, which a second load at the same time would corrupt. */
-export function loadCommandParser(): Promise<CommandParser> {
-  return (loading ??= load());
 }

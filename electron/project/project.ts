@@ -250,12 +250,12 @@ export class Project implements AsyncDisposable {
         return lossGuard?.takeNotice();
       },
       gateFor: (turn) => proof.gateFor(turn),
+      roleOf: (kind) => proof.roleOf(kind),
     };
   }
 
   #sessionServices(): SessionServices {
     const { host, store, permissions } = this;
-    const { proof } = this.checkout;
     return {
       ...this.#servicesIn(this.checkout),
       inCheckoutOf: (sessionId) => this.#servicesIn(this.#checkoutForTurn(sessionId)),
@@ -265,7 +265,6 @@ export class Project implements AsyncDisposable {
       service: this.service,
       outputs: this.outputs,
       settings: (sessionId) => this.settingsOf(sessionId),
-      roleOf: (kind) => (kind === 'qa' ? proof.visual.tester : proof.coverage).role,
       offers: () => this.extensions.offers(),
       redactor: this.redactor,
       warn: (message) => host.warn(message),

@@ -1,6 +1,6 @@
-import { isPassing, keyOf } from '#shared/features';
+import { countFeatures, isPassing, keyOf } from '#shared/features';
 import { formatCount } from '#shared/format';
-import type { SessionKind } from '#shared/long-run';
+import { type SessionKind, type SessionRecord } from '#shared/long-run';
 import type { FeatureEntry } from '../features/entries';
 
 const CLAIMS_PER_SESSION = 10;
@@ -78,4 +78,29 @@ export function assign(
   }
   const tasks = readyAmong(failing, entries, taken).slice(0, perSession);
   return tasks.length > 0 ? { kind: 'coding', title: nameOf(tasks), tasks } : undefined;
+}
+
+/** What a run does once, when it has built all that it can: it returns to the partly proven, and then tries the whole. */
+export function assignLast(
+  entries: FeatureEntry[],
+  sessions: SessionRecord[],
+  { journeys }: { journeys: boolean },
+): Assignment | undefined {
+  const revisited = new Set(
+    sessions.flatMap(({ kind, given = [] }) => (kind === 'strengthening' ? given : [])),
+  );
+  const tasks = entries
+    .filter(
+      ({ key, status, saved }) =>
+        status === 'partial' && saved?.check.author !== 'user' && !revisited.has(key),
+    )
+    .slice(0, CLAIMS_PER_SESSION);
+  if (tasks.length > 0) return { kind: 'strengthening', title: `Prove the rest of: ${nameOf(tasks)}`, tasks };
+  const hasBuilt = sessions.some(({ gained }) => gained.length > 0);
+  const isDue =
+    journeys &&
+    hasBuilt &&
+    !sessions.some(({ kind }) => kind === 'journeys') &&
+    countFeatures(entries).passing > 1;
+  return isDue ? { kind: 'journeys', title: 'Try the features together', tasks: [] } : undefined;
 }

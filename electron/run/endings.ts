@@ -9,7 +9,7 @@ import { nameOf } from './assignment';
 
 /** For a list in which no session can be begun. */
 export function endingOfList(proof: Proof, entries: FeatureEntry[] = proof.features.entries()): Ending {
-  const { passing, total, parked } = countFeatures(entries);
+  const { passing, total, parked, partial } = countFeatures(entries);
   const { length: proposed } = proof.waiting().proposed;
   const proposals =
     proposed > 0
@@ -20,6 +20,13 @@ export function endingOfList(proof: Proof, entries: FeatureEntry[] = proof.featu
     ? ` ${summarizeSuite(latest)} No session of this run is known to have caused that.`
     : '';
   if (total === 0) return { kind: 'blocked', text: 'The feature list is empty. Start a run with a goal.' };
+  const partly =
+    partial > 0 ? ` Only partly proven: ${nameOf(entries.filter(({ unproven }) => unproven))}.` : '';
+  if (passing === total && partly)
+    return {
+      kind: 'done',
+      text: `${total === 1 ? 'The one feature passes' : `All ${total} features pass`}.${partly}${tests}${proposals}`,
+    };
   if (passing === total)
     return {
       kind: 'done',
@@ -31,7 +38,7 @@ export function endingOfList(proof: Proof, entries: FeatureEntry[] = proof.featu
   const broken = regressed.length > 0 ? ` Proven before, and still broken: ${nameOf(regressed)}.` : '';
   return {
     kind: 'parked',
-    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${broken}${needy}${tests}${proposals}`,
+    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${partly}${broken}${needy}${tests}${proposals}`,
   };
 }
 

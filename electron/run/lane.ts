@@ -193,7 +193,8 @@ export class Lane {
 
   #attach(session: OpenSession): void {
     const { checkout } = this.folder;
-    checkout.proof.phase.run = session.kind === 'initializer' ? 'initializer' : 'coding';
+    checkout.proof.phase.run =
+      session.kind === 'initializer' || session.kind === 'journeys' ? session.kind : 'coding';
     checkout.browser.handBack();
     this.#project.checkouts.assign(session.id, checkout);
   }

@@ -28,7 +28,7 @@ export function sessionLimit(run: Run): string | undefined {
   const { sessions = Infinity, failedSessions } = run.limits;
   const counted = run.sessions.slice(run.limitsSetAt.sessions);
   const lastProgress = counted.findLastIndex(
-    ({ result, gained }) => gained.length > 0 || ['planned', 'mended'].includes(result),
+    ({ result, gained }) => gained.length > 0 || ['planned', 'mended', 'proven', 'explored'].includes(result),
   );
   const failed = counted.slice(lastProgress + 1).filter(({ result }) => result !== 'parked');
   if (failed.length >= failedSessions) {

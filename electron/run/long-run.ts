@@ -92,6 +92,7 @@ export class LongRun implements AsyncDisposable {
       inPlace: run.inPlace,
       baseBranch: run.baseBranch,
       features: run.features,
+      partial: run.partial,
       notices: run.notices,
       inTheWay: run.waiting?.cause || undefined,
       note: this.#store.note,

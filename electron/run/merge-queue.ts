@@ -1,4 +1,4 @@
-import { countFeatures } from '#shared/features';
+import { countFeatures, partialAmong } from '#shared/features';
 import { type SessionRecord, sessionRecordSchema } from '#shared/long-run';
 import type { Checkout } from '../checkout/checkout';
 import type { Checkouts } from '../checkout/checkouts';
@@ -76,6 +76,7 @@ export class MergeQueue {
     checkouts.user.proof.changed.emit();
     const { passing, total } = proof.features.counts();
     active.run.features = { passing, total };
+    active.run.partial = partialAmong(proof.features.entries());
   }
 
   /** What a commit of the user's has broken fails at the head too, and is not the session's doing. */

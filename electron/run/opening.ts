@@ -1,6 +1,5 @@
-// A session's first message. Relevo has done the looking around, and hands over what it found.
 import { describeStep } from '#shared/describe-step';
-import { countFeatures, FEATURE_LIST_FILE, SETUP_FLOW } from '#shared/features';
+import { countFeatures, FEATURE_LIST_FILE, isPassing, SETUP_FLOW } from '#shared/features';
 import type { Step } from '#shared/steps';
 import { describeReport } from '../authoring/recording/fault-report';
 import { describeCounts } from '../authoring/tools/list-features';
@@ -21,10 +20,13 @@ import closing from './prompts/closing.md?raw';
 import coding from './prompts/coding.md?raw';
 import fixing from './prompts/fixing.md?raw';
 import initializer from './prompts/initializer.md?raw';
+// A session's first message. Relevo has done the looking around, and hands over what it found.
+import strengthening from './prompts/strengthening.md?raw';
 import { type OpenSession, openSessionsOf, type Run } from './run-store';
 
 const LOG_COMMITS = 10;
 const GOAL_REMINDER_CHARACTERS = 1500;
+const JOURNEYS_CHARACTERS = 16_000;
 const NEXT_FEATURES = 5;
 const FLOW_CHARACTERS = 400;
 const MAX_SUSPECTS = 20;
@@ -78,6 +80,7 @@ function describeTask({ proof }: Checkout, task: FeatureEntry): string {
     feature.steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
     !feature.browser && 'The user lets a `command` prove this one.',
     saved && `It has a check already, in ${saved.path}. verify_feature with no steps replays it.`,
+    task.unproven && `What is unproven:\n${task.unproven}`,
     rewording?.isRewrite && describeRewrite(rewording, feature),
     report && describeReport(report),
     ...(record.answers ?? []).map(
@@ -150,12 +153,34 @@ async function situation(setting: Setting, entries: FeatureEntry[], inspection: 
   );
 }
 
+/** It names no check and no note, so that the tester comes to the app fresh. */
+function journeysOpening(
+  { checkout: { root, proof }, note }: Setting,
+  open: OpenSession,
+  inspection: Inspection,
+): string {
+  const working = proof.features.entries().filter(({ status }) => isPassing(status));
+  const flows = proof.flows().map(({ name }) => name);
+  return paragraphs(
+    `Session ${open.number} of a long run: ${open.title}`,
+    describeApp(inspection),
+    flows.length > 0 && `Saved flows, for a \`use\` step: ${flows.join(', ')}`,
+    section('The goal', clip(savedGoals(root).goals.join('\n\n'), JOURNEYS_CHARACTERS)),
+    section(
+      'What has been built',
+      clip(bullets(working.map(({ description }) => shortened(description))) || '', JOURNEYS_CHARACTERS),
+    ),
+    noteSection(note),
+  );
+}
+
 export async function codingOpening(
   setting: Setting,
   open: OpenSession,
   inspection: Inspection,
 ): Promise<string> {
   const entries = setting.checkout.proof.features.entries(open.id);
+  if (open.kind === 'journeys') return journeysOpening(setting, open, inspection);
   const tasks = entries.filter(({ key }) => key in open.tasks);
   const others = openSessionsOf(setting.run);
   const next = entries.filter(
@@ -174,7 +199,7 @@ export async function codingOpening(
         ]
       : [
           ...tasks.map((task) => describeTask(setting.checkout, task)),
-          (open.kind === 'claims' ? claims : coding).trim(),
+          (open.kind === 'claims' ? claims : open.kind === 'strengthening' ? strengthening : coding).trim(),
         ];
   return paragraphs(
     `Session ${open.number} of a long run: ${open.title}`,

@@ -81,6 +81,7 @@ export function resumedOrNewRun(
   return {
     ...resumedRun(former, isRestart ? undefined : request.limits, request.laneCount),
     inPlace: request.inPlace,
+    journeys: request.journeys,
     reviewsList: request.reviewsList,
     ownBranch: request.ownBranch,
   };

@@ -127,6 +127,7 @@ const runSchema = z.object({
   keepsBranch: z.boolean().optional(),
   /** The count at the head of the branch, which the user's folder may not show. */
   features: z.object({ passing: z.int(), total: z.int() }).optional(),
+  partial: z.array(z.object({ feature: z.string(), reason: z.string() })).optional(),
   notices: z.array(z.string()),
 });
 export type Run = z.infer<typeof runSchema>;

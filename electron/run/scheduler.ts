@@ -4,7 +4,8 @@ import type { Checkout } from '../checkout/checkout';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
 import { obstacleToCopying } from '../workspace/repository/worktree';
-import { assign, type Assignment, INITIALIZER } from './assignment';
+import { assign, assignLast, type Assignment, INITIALIZER } from './assignment';
+import { Challenger } from './challenger';
 import { describeStartFailure, endingOfList } from './endings';
 import { Halt } from './halt';
 import { InPlace } from './in-place';
@@ -40,11 +41,13 @@ export class Scheduler {
   readonly #repository: Repository;
   readonly #branch: RunBranch;
   readonly #queue: MergeQueue;
+  readonly #challenger: Challenger;
   readonly #working = new Map<Lane, Promise<void>>();
   #inPlace = false;
   #capacity = 1;
   #hasLooked = false;
   #hasLanded = false;
+  #mayPlantFaults = false;
   /** A note is for one session, which has not heard it until its first turn begins. */
   #givenNote?: string;
 
@@ -60,7 +63,17 @@ export class Scheduler {
       branch: this.#branch,
       onClosed: (record) => {
         this.#hasLanded ||= record.commit !== undefined;
+        if (this.#mayPlantFaults) this.#challenger.add(record.gained);
         onClosed(record);
+      },
+    });
+    this.#challenger = new Challenger({
+      active,
+      checkouts,
+      branch: this.#branch,
+      isWaitingForModel: () => {
+        const open = openSessionsOf(active.run);
+        return open.length > 0 && open.every(({ id }) => project.sessions.isWaitingForModel(id));
       },
     });
   }
@@ -72,7 +85,7 @@ export class Scheduler {
       this.#stopFor(error);
       return endingFor(signal.reason);
     });
-    await Promise.all(this.#working.values());
+    await Promise.all([...this.#working.values(), this.#challenger[Symbol.asyncDispose]()]);
     try {
       for (const lane of this.lanes) await lane.folder.leave();
       this.#active.run.lanes = this.#active.run.lanes.filter(
@@ -216,7 +229,10 @@ export class Scheduler {
       return undefined;
     }
     if (inspection) await this.#queue.publish(checkout);
-    const assignment = this.#assign(checkout, inspection);
+    if (inspection) this.#mayPlantFaults = !lane.record.inPlace && (await checkout.proof.isSelfContained());
+    const assignment =
+      this.#assign(checkout, inspection) ??
+      (limit || open.length > 0 ? undefined : this.#assignLast(checkout));
     if (!assignment || limit) {
       lane.show(undefined);
       return assignment && limit ? { kind: 'limit', text: limit } : endingOfList(checkout.proof);
@@ -238,6 +254,13 @@ export class Scheduler {
       perSession: this.#project.settings.featuresPerSession,
       taken,
     });
+  }
+
+  #assignLast({ proof }: Checkout): Assignment | undefined {
+    const { run } = this.#active;
+    const journeys =
+      run.journeys && this.#project.settings.review && proof.projectFiles().settings.pages !== false;
+    return assignLast(proof.features.entries(), run.sessions, { journeys });
   }
 
   /** Finds out at the first look whether the app runs from a copy, and whether it can run twice. */

@@ -30,6 +30,8 @@ export interface Standing {
   unfixed: FailureGroup[];
   /** Whether any of the session's features is proven. */
   provedAny: boolean;
+  /** Whether any of them is proven in full. */
+  provedAnyWhole: boolean;
   lacksList: boolean;
   /** The user has removed every feature that the session was given. */
   isUnwanted: boolean;
@@ -87,6 +89,7 @@ export function standingOf(
     unproven: tasks.filter(({ status }) => !isPassing(status) && status !== 'parked'),
     unfixed: failuresAmong(inspection, (key) => key in open.tasks).filter((group) => !isTold(group)),
     provedAny: tasks.some(({ status }) => isPassing(status)),
+    provedAnyWhole: tasks.some(({ status }) => isPassing(status) && status !== 'partial'),
     lacksList: open.kind === 'initializer' && entries.length === 0,
   };
 }
@@ -114,7 +117,8 @@ function describeUnfinished({ unproven, unfixed, lacksList }: Standing): string 
 
 /** What to tell the model, if it is to go on. Counts the reminder in `open`. */
 export function takeReminder(open: OpenSession, standing: Standing, notice?: string): string | undefined {
-  if (standing.isUnwanted) return undefined;
+  // The tester can fix nothing.
+  if (standing.isUnwanted || open.kind === 'journeys') return undefined;
   const { reminders, merge } = open;
   const breakage = reminders.broken < REMINDERS && describeBreakage(standing);
   const unfinished = reminders.unfinished < REMINDERS && describeUnfinished(standing);
@@ -135,7 +139,7 @@ export function takeReminder(open: OpenSession, standing: Standing, notice?: str
   );
 }
 
-function causeOf({ reply }: OpenSession, turn: TurnEnd, standing: Standing): string {
+function causeOf({ reply, kind }: OpenSession, turn: TurnEnd, standing: Standing): string {
   const { conflicts, error, regressions, brokenSuite, lacksList, isUnwanted } = standing;
   if (isUnwanted) return 'The feature was removed from the list while it was being built.';
   if (conflicts.length > 0) return `It conflicts with other work in ${conflicts.join(', ')}.`;
@@ -143,6 +147,7 @@ function causeOf({ reply }: OpenSession, turn: TurnEnd, standing: Standing): str
   if (regressions.length > 0) return `It broke: ${nameOf(regressions.flatMap(({ features }) => features))}`;
   if (brokenSuite) return brokenSuite;
   if (turn.status !== 'done') return turn.text;
+  if (kind === 'strengthening') return `It is still partly proven. The model's last word: ${reply}`;
   return lacksList ? 'The model wrote no feature list.' : `No check passed. The model's last word: ${reply}`;
 }
 
@@ -151,6 +156,8 @@ function resultOf(open: OpenSession, turn: TurnEnd, standing: Standing): Judgeme
   const isWhole = turn.status === 'done';
   if (open.kind === 'initializer') return isWhole && !isBroken && !standing.lacksList ? 'planned' : 'failed';
   if (isBroken || standing.isUnwanted) return 'set_aside';
+  if (open.kind === 'journeys') return isWhole ? 'explored' : 'cut_short';
+  if (open.kind === 'strengthening' && !standing.provedAnyWhole) return 'failed';
   if (standing.unproven.length > 0 && !standing.provedAny)
     return turn.status === 'cut_short' ? 'cut_short' : 'failed';
   if (open.kind === 'mending') return 'mended';

@@ -8,12 +8,13 @@ import { paragraphs } from './opening';
 import type { Judgement, OpenSession } from './run-store';
 import { isGainOf } from './standing';
 
+const UNPROVEN_CHARACTERS = 300;
 const SUBJECT_CHARACTERS = 72;
 
 function subjectOf(open: OpenSession, { result }: Judgement, gained: FeatureEntry[], total: number): string {
   if (result === 'planned') return `Plan ${formatCount(total, 'feature')} and set up the app`;
   if (result === 'set_aside') return `Note the attempt that was rolled back: ${open.title}`;
-  if (open.kind === 'mending') return open.title;
+  if (['mending', 'strengthening', 'journeys'].includes(open.kind)) return open.title;
   if (gained.length === 0) return `Work towards: ${open.title}`;
   return open.kind === 'claims'
     ? `Add checks for ${formatCount(gained.length, 'claimed feature')}`
@@ -30,7 +31,11 @@ function summaryOf(
   const parked = entries.filter(({ key, status }) => status === 'parked' && key in open.tasks);
   return [
     `Result: ${SESSION_RESULTS[result].toLowerCase()}. ${passing} of ${total} features are proven.`,
-    ...gained.map(({ description }) => `Proven: ${description}`),
+    ...gained.map(({ description, unproven }) =>
+      unproven
+        ? `Partly proven: ${description} (${shortened(unproven, UNPROVEN_CHARACTERS)})`
+        : `Proven: ${description}`,
+    ),
     ...parked.map(
       ({ description, record, caveat }) =>
         `${caveat === 'parked_regression' ? 'Still broken, and parked' : 'Parked'}: ${description} (${record.parked})`,

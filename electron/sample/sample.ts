@@ -31,6 +31,7 @@ export function newSample({ msPerWord }: { msPerWord: number }): Sample {
       ownBranch: true,
       laneCount: 1,
       inPlace: false,
+      journeys: false,
     },
   };
 }

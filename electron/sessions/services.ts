@@ -23,8 +23,8 @@ export interface SessionServices {
   /** With the model of that session, once it has one. */
   settings: (sessionId?: string) => Settings;
   tools: () => Tool[];
-  /** What a session that explores the app is. */
-  roleOf?: (kind: 'qa' | 'cover') => ChildRole;
+  /** What a session of that kind is, if it is not the agent's. It is asked at the start of each turn. */
+  roleOf?: (kind: SessionSummary['kind'] | undefined) => ChildRole | undefined;
   /** What the user has plugged in, described by topic. The text of a topic with nothing in it is empty. */
   offers?: () => Promise<Record<string, string>>;
   /** Gives what the model has to be told first, if anything. */
@@ -39,7 +39,7 @@ export interface SessionServices {
 
 export type CheckoutServices = Pick<
   SessionServices,
-  'workspace' | 'checkpoints' | 'tools' | 'beforeTurn' | 'gateFor'
+  'workspace' | 'checkpoints' | 'tools' | 'beforeTurn' | 'gateFor' | 'roleOf'
 >;
 
 export interface GatedTurn {

@@ -154,7 +154,8 @@ export class Session {
     // From its first turn on, a session keeps its model, whatever becomes of the default.
     this.switchModel(services.settings().model);
     const lock = this.hold();
-    const turn = new RunningTurn(this.log, services, limits, this.#child);
+    const role = this.#child ?? services.roleOf?.(services.store.find(this.id)?.kind);
+    const turn = new RunningTurn(this.log, services, limits, role);
     turn.queue.push(...this.queue);
     const { promise: outcome, resolve } = Promise.withResolvers<TurnOutcome>();
     this.#current = { turn, outcome };

@@ -37,6 +37,13 @@ export class Sessions implements Children, Memories, AsyncDisposable {
     return [...this.#running].filter((session) => !this.#children.has(session)).map(({ id }) => id);
   }
 
+  isWaitingForModel(id: string): boolean {
+    return [...this.#running].some(
+      (session) =>
+        session.id === id && session.activity.kind !== 'tools' && session.activity.kind !== 'testing',
+    );
+  }
+
   list(): SessionSummary[] {
     return this.#services.store.list().map((summary) => {
       // A session that is in a turn and whose lock is free was cut off.
@@ -162,8 +169,7 @@ export class Sessions implements Children, Memories, AsyncDisposable {
       settings: () => this.#services.settings(parentId),
       inCheckoutOf: inCheckoutOf && (() => inCheckoutOf(parentId)),
     };
-    const kind = this.#services.store.find(id)?.kind;
-    const session = new Session(id, services, explores(kind) ? this.#services.roleOf?.(kind) : child);
+    const session = new Session(id, services, child);
     this.#loaded.set(id, new WeakRef(session));
     if (child) this.#children.add(session);
     session.log.events.on((event) => {

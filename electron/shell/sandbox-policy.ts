@@ -3,6 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from './environment';
+import type { NetworkEntry } from './network/private-network';
+
+/** A file that reads as another. On macOS it cannot be read at all. */
+export interface Mask {
+  file: string;
+  standIn: string;
+}
 
 export interface SandboxPolicy {
   writable: string[];
@@ -11,6 +18,9 @@ export interface SandboxPolicy {
   hidden: string[];
   /** Exceptions within `hidden`, besides what is writable. */
   readable?: string[];
+  masks?: Mask[];
+  /** Without it, the network is open. */
+  network?: NetworkEntry;
 }
 
 export interface Places {

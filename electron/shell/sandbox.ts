@@ -18,12 +18,18 @@ const WHAT_IS_CONFINED =
  */
 const SCATTER_PROCESS_IDS = '{ echo $((RANDOM / 2 + 1000)) >/proc/sys/kernel/ns_last_pid; } 2>/dev/null';
 
+const ANY_LOCAL_PORT = '(allow network-outbound (remote ip "localhost:*"))';
+
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Both wrappers take these lists as names on disk, whatever characters they hold. */
-function restrictions({ writable, readOnly, hidden, readable = [] }: SandboxPolicy, devices: string[]) {
+function restrictions(
+  { writable, readOnly, hidden, readable = [], masks }: SandboxPolicy,
+  devices: string[],
+) {
   return {
     needsNetworkRestriction: false,
+    maskedFileBinds: masks?.map(({ file, standIn }) => ({ realPath: file, fakePath: standIn })),
     readConfig: {
       denyOnly: [],
       literalDenyOnly: hidden,
@@ -57,13 +63,21 @@ async function confineOnLinux(script: string, policy: SandboxPolicy, bash: strin
   });
   // A new session would cut the command off from its terminal, which it shares with nobody. On that
   // terminal Ctrl-C reaches bubblewrap too, which must outlast it.
-  return `trap '' INT QUIT; exec ${wrapped.replace(' --new-session ', ' ')}`;
+  const launcher = policy.network?.launcher.map(quote).join(' ') ?? '';
+  return `trap '' INT QUIT; exec ${launcher} ${wrapped.replace(' --new-session ', ' ')}`;
 }
 
 async function confineOnMac(script: string, policy: SandboxPolicy, bash: string): Promise<string> {
   const mac = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js');
   const rules = restrictions(policy, ['/dev/stdout', '/dev/stderr', '/dev/null', '/dev/tty']);
-  return `exec ${mac.wrapCommandWithSandboxMacOS({ ...rules, command: script, binShell: bash, allowPty: true })}`;
+  const network = policy.network && {
+    needsNetworkRestriction: true,
+    allowLocalBinding: true,
+    allowLocalPorts: policy.network.ports,
+  };
+  const options = { ...rules, ...network, command: script, binShell: bash, allowPty: true };
+  // With the right to listen, the library also gives the right to connect to every port of the machine.
+  return `exec ${mac.wrapCommandWithSandboxMacOS(options).replace(ANY_LOCAL_PORT, '')}`;
 }
 
 /** A bash script that runs `script` in the sandbox. */

@@ -1,19 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { errorMessage } from '#shared/error-message';
 import type { SandboxStatus } from '#shared/permissions';
+import type { NetworkRule } from '../support/connections';
 import { Emitter } from '../support/emitter';
 import { Mutex } from '../support/mutex';
 import { SetupError } from '../support/setup-error';
 import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
 import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, findBash, keeperScript, WINDOWS_SCRIPT } from './keeper';
+import { type NetworkEntry, openPrivateNetwork, type PrivateNetwork } from './network/private-network';
 import { MARK_VARIABLE, markMaker } from './ownership';
 import { listeningAmong, portsOf } from './portable/ports';
 import { systemProcesses } from './portable/process-table';
 import { ProtectedPaths } from './protected-paths';
 import { type Launch, Pty } from './pty';
 import { confine, sandboxStatus } from './sandbox';
-import { type Places, sandboxPolicy, withoutCredentials } from './sandbox-policy';
+import { type Mask, type Places, sandboxPolicy, withoutCredentials } from './sandbox-policy';
 import { ShellProcess } from './shell-process';
 import { UserTerminal } from './user-terminal';
 
@@ -34,6 +37,13 @@ export interface StartOptions {
   label?: string;
   /** Existing folders that a confined command may write besides the usual ones, also inside the data folder. */
   writable?: string[];
+  /** What a confined command is kept from besides. */
+  isolation?: {
+    network: NetworkEntry;
+    masks: Mask[];
+    /** Picks the variables of the user's environment that the command does not inherit. */
+    withholds(name: string, value: string): boolean;
+  };
 }
 
 export interface PortHolder {
@@ -106,6 +116,17 @@ export class Shell implements AsyncDisposable {
     });
   }
 
+  /** Throws a SetupError that says why this system cannot keep commands from the network. */
+  async openPrivateNetwork(allows: NetworkRule): Promise<PrivateNetwork> {
+    if (!this.#sandbox?.available) this.#sandbox = await sandboxStatus();
+    const refusal = 'The app cannot be kept from the network.';
+    if (!this.#sandbox.available) throw new SetupError(`${refusal} ${this.#sandbox.explanation}`);
+    return openPrivateNetwork(await this.#environment, allows).catch((error: unknown) => {
+      const cause = errorMessage(error).trim().split('\n').at(-1);
+      throw new SetupError(`${refusal} A private network did not start: ${cause}.`);
+    });
+  }
+
   process(id: number): ShellProcess | undefined {
     return this.#processes.get(id);
   }
@@ -162,10 +183,11 @@ export class Shell implements AsyncDisposable {
   }
 
   async #launchOf(
-    { command, confined, writable = [], ...options }: StartOptions,
+    { command, confined, writable = [], isolation, ...options }: StartOptions,
     mark: string,
   ): Promise<Launch> {
-    const base = await this.#environment;
+    const inherited = Object.entries(await this.#environment);
+    const base = Object.fromEntries(inherited.filter(([name, value]) => !isolation?.withholds(name, value)));
     const env = {
       ...(confined ? withoutCredentials(base) : base),
       ...NEVER_WAIT,
@@ -182,7 +204,11 @@ export class Shell implements AsyncDisposable {
 
     let script = keeperScript(mark);
     if (confined)
-      script = await confine(script, await sandboxPolicy({ ...this.#places, writable }, base), program);
+      script = await confine(
+        script,
+        { ...(await sandboxPolicy({ ...this.#places, writable }, base)), ...isolation },
+        program,
+      );
     const args = ['-c', `${CLOSE_INHERITED_FILES}\n${script}`];
     return { program, args, cwd, env };
   }

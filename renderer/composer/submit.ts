@@ -39,6 +39,11 @@ function sessionToSendTo(project: string): Promise<string> | string {
   return created;
 }
 
+/** Sends a message that the user has asked for with a button, and leaves their draft alone. */
+export async function sendMessage(project: string, text: string): Promise<void> {
+  await invoke('session.send', { project, session: await sessionToSendTo(project), text, attachments: [] });
+}
+
 /** Runs a slash command or sends a message. One that is refused goes back in the message box. */
 export async function submitDraft(project: string, draft: Draft): Promise<void> {
   const text = draft.text.trim();

@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react';
+import { describeTally, tallyOf } from '#shared/challenge';
 import { describeStep } from '#shared/describe-step';
 import { type CheckFailure, labelsOfProof, observationsOf } from '#shared/features';
 import type { FeatureDetail } from '#shared/ipc/features';
+import { Survivors } from '../challenge/Survivors';
+import { sendMessage } from '../composer/submit';
 import { VisualEvidence } from '../qa/VisualEvidence';
 import { invoke, useQuery } from '../state/bridge';
 import {
@@ -32,7 +35,7 @@ interface EvidenceProps {
 }
 
 export function FeatureEvidence(props: EvidenceProps): ReactNode {
-  const { feature, check, checkPath, proof, latest, work, answers } = props.detail;
+  const { feature, check, checkPath, proof, latest, work, answers, score } = props.detail;
   // A replay of all checks takes pictures only of failures, so the proof's own then stand in.
   const pictured = latest && (latest.failure || latest.frames.length > 0) ? latest : proof?.verdict;
   const output = [...(latest ? observationsOf(latest) : []), !latest?.failure && latest?.output]
@@ -68,6 +71,12 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
         {check?.command && <CodeBlock code={check.command} language="bash" />}
         {!check && <p className="muted">None yet. Ask the agent to prove this feature, or start a run.</p>}
       </Section>
+      {score && (
+        <Section title="Planted faults" aside={score.skipped ? 'not tried' : describeTally(tallyOf([score]))}>
+          {score.skipped && <p className="muted">{score.skipped}</p>}
+          <Survivors project={props.project} score={score} />
+        </Section>
+      )}
       {output && (
         <Section title="Seen during the last replay">
           <CodeBlock code={output} maxHeightPx={160} />
@@ -76,6 +85,9 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
       {proof?.approval?.by === 'reviewer' && (
         <Section title="The reviewing model’s judgement">
           <p>{proof.approval.reason}</p>
+          {proof.approval.cleared?.map(({ kind, reason }) => (
+            <p key={kind}>It cleared a finding of Relevo’s: {reason}</p>
+          ))}
         </Section>
       )}
       {proof && proof.fakedIn.length > 0 && (
@@ -138,6 +150,7 @@ function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNod
       {status === 'parked' && (
         <ParkedQuestion project={project} featureKey={key} title="Parked" question={parked} />
       )}
+      {detail.unproven && <Unproven project={project} featureKey={key} detail={detail} />}
       {status === 'claimed' && !detail.checkPath && (
         <Notice tone="warning">
           The list marks it as passing, but it has no check, so it does not count.
@@ -165,6 +178,33 @@ function Troubles({ project, featureKey: key, detail }: EvidenceProps): ReactNod
         </>
       )}
     </>
+  );
+}
+
+function Unproven({
+  project,
+  featureKey: key,
+  detail: { number, feature, unproven = '' },
+}: EvidenceProps): ReactNode {
+  const request = `Feature ${number}, "${feature.description}", is only partly proven:\n${unproven}\n\nProve the rest, and keep what its check shows now.`;
+  const actions = (
+    <>
+      <Button size="sm" onClick={() => void sendMessage(project, request)}>
+        Have the rest proven
+      </Button>
+      <Button size="sm" onClick={() => void invoke('features.acceptAsProven', { project, key })}>
+        Count it as proven
+      </Button>
+    </>
+  );
+  return (
+    <Notice tone="warning" title="What is unproven" actions={actions}>
+      {unproven.split('\n').map((line) => (
+        <p key={line}>
+          <VisibleText text={line} />
+        </p>
+      ))}
+    </Notice>
   );
 }
 

@@ -1,6 +1,7 @@
 import { KeyRound, ListChecks, Play, Plus, SearchX, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { FEATURE_STATUSES, type FeatureRow, isPassing } from '#shared/features';
+import { ChallengeButton } from '../challenge/ChallengeDialog';
 import { openAppDialog } from '../existing-app/dialogs';
 import { QaButton } from '../qa/QaButton';
 import { NewRunButton } from '../run/RunPanel';
@@ -93,6 +94,7 @@ export function FeatureList(props: FeatureListProps): ReactNode {
             onClick={() => openAppDialog('cover')}
           />
           <QaButton project={project} inToolbar />
+          <ChallengeButton project={project} />
           <ExportButton project={project} />
           <IconButton size="sm" icon={KeyRound} label="Secrets" onClick={onOpenSecrets} />
           <IconButton size="sm" icon={Plus} label="Add a feature" onClick={() => setAdding(true)} />

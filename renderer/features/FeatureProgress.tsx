@@ -12,13 +12,18 @@ export function FeatureProgress({ project }: { project: string }): ReactNode {
   // Here because the header is always on show, and the pane may never have been opened.
   usePush('features.warned', ({ text }) => showWarning(text));
   if (!counts) return null;
-  const { passing, total, regressed, unreplayed } = counts;
-  const proven = passing - unreplayed;
+  const { passing, total, regressed, unreplayed, partial } = counts;
+  const proven = passing - unreplayed - partial;
   return (
     <Button variant="ghost" className={styles.progress} onClick={() => showPane('features')}>
       <span>
         {proven}/{total} proven
       </span>
+      {partial > 0 && (
+        <span className={styles.toned} data-tone="warning">
+          {partial} partly
+        </span>
+      )}
       {unreplayed > 0 && <span className="muted">{unreplayed} not replayed</span>}
       {regressed > 0 && (
         <span className={styles.toned} data-tone="danger">

@@ -104,7 +104,7 @@ export function FeatureRows({ project, rows: savedRows, isHidden, onOpen }: Feat
             aria-posinset={index + 1}
             aria-setsize={rows.length}
             data-drop={row.key === dropKey || undefined}
-            title={row.description}
+            title={[row.description, row.unproven].filter(Boolean).join('\n')}
             onClick={() => {
               setChosenKey(row.key);
               onOpen(row.key);

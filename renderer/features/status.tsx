@@ -5,6 +5,7 @@ import {
   CircleHelp,
   CirclePause,
   CircleX,
+  Contrast,
   type LucideIcon,
   PencilLine,
   Waves,
@@ -18,7 +19,7 @@ import styles from './Features.module.css';
 export type ShownStatus = FeatureStatus | Caveat;
 
 export const shownStatusOf = ({ status, caveat }: Pick<FeatureRow, 'status' | 'caveat'>): ShownStatus =>
-  caveat ?? status;
+  status === 'partial' && caveat === 'unreplayed' ? status : (caveat ?? status);
 
 export const STATUSES: Record<ShownStatus, { label: string; meaning: string; tone: Tone; icon: LucideIcon }> =
   {
@@ -34,6 +35,12 @@ export const STATUSES: Record<ShownStatus, { label: string; meaning: string; ton
       meaning: 'Its check passed when last replayed',
       tone: 'success',
       icon: CircleCheck,
+    },
+    partial: {
+      label: 'Partly proven',
+      meaning: 'Its check passes, and does not show all of it',
+      tone: 'warning',
+      icon: Contrast,
     },
     regressed: {
       label: 'Regressed',

@@ -28,6 +28,7 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
   const [ownBranch, setOwnBranch] = useState(true);
   const former = useRun(project);
   const [pickedCount, setLaneCount] = useState<number>();
+  const [journeys, setJourneys] = useState(true);
   const [pickedInPlace, setInPlace] = useState<boolean>();
   const inPlace = pickedInPlace ?? former?.inPlace ?? false;
   const laneCount = inPlace ? 1 : (pickedCount ?? former?.laneCount ?? 1);
@@ -56,6 +57,7 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
       ownBranch,
       laneCount,
       inPlace,
+      journeys,
       model: modelForNew(project),
     };
     await invoke('run.start', { project, request });
@@ -115,6 +117,7 @@ export function NewRunDialog({ project, onClose }: { project: string; onClose: (
         {(goal.trim() || rows.length === 0) &&
           toggle('Let me read the list before building starts', reviewsList, setReviewsList)}
         {toggle('Have a second model review each check', review, (on) => void updateSettings({ review: on }))}
+        {review && toggle('End by trying the features together', journeys, setJourneys)}
         {hasGit && toggle('Work on a branch of Relevo’s own', ownBranch, setOwnBranch)}
       </div>
       {permissions && <Confinement project={project} state={permissions} />}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { NamedScore } from '../challenge';
 import {
   type Caveat,
   type CheckBody,
@@ -38,6 +39,8 @@ export interface FeatureDetail {
   number: number;
   status: FeatureStatus;
   caveat?: Caveat;
+  unproven?: string;
+  score?: NamedScore;
   rewording?: Rewording;
   feature: Feature;
   /** The saved check or, with no `checkPath`, the last one that the agent tried. */
@@ -91,7 +94,16 @@ export const featureCommands = {
   >(),
   /** Finds the commit that broke a feature. Undefined once stopped. */
   'features.bisect': command({ project, key }).returns<Culprit | undefined>(),
-  /** Stops a search for a commit too. */
+  /** `progress` is set while faults are being planted. */
+  'features.scores': command({ project }).returns<{
+    scores: NamedScore[];
+    progress?: { done: number; total: number };
+  }>(),
+  /** Plants faults in a copy, and says how it went. Undefined once stopped. */
+  'features.challenge': command({ project }).returns<string | undefined>(),
+  /** Drops what is said to be unproven of the feature. */
+  'features.acceptAsProven': command({ project, key }),
+  /** Stops a search for a commit and a challenge too. */
   'features.stopReplay': command({ project }),
   /** Agrees that the check still covers the feature as it is worded now. */
   'features.acceptWording': command({ project, key }),

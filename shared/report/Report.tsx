@@ -1,5 +1,6 @@
-// Drawn in the window and, as static HTML, into a file.
 import type { ReactNode } from 'react';
+// Drawn in the window and, as static HTML, into a file.
+import { describeFault } from '../challenge';
 import { formatCost, formatCount, formatDuration } from '../format';
 import { durationOf, RUN_STATUSES, SESSION_RESULTS, type SessionRecord } from '../long-run';
 import { summarizeSuite } from '../suite';
@@ -14,13 +15,26 @@ interface ReportProps {
 }
 
 export function Report({ report, pictureUrl }: ReportProps): ReactNode {
-  const { run, counts, proven, troubled, repairs, proposed, missingSecrets } = report;
+  const {
+    run,
+    counts,
+    proven,
+    troubled,
+    repairs,
+    proposed,
+    missingSecrets,
+    faults,
+    unfixed = [],
+    survivors = [],
+  } = report;
   const declined = new Set(run.sessions.flatMap((session) => session.declined));
   const tests = report.suite?.latest;
   const figures = {
-    Proven: `${counts.passing} of ${counts.total}`,
+    Proven: `${counts.passing - (counts.partial || 0)} of ${counts.total}`,
+    ...(counts.partial > 0 && { 'Partly proven': counts.partial }),
     Parked: counts.parked,
     ...(report.suite && { Tests: tests ? (tests.failure ? 'Fail' : 'Pass') : 'Not run' }),
+    ...(faults && { 'Planted faults caught': `${faults.caught} of ${faults.total}` }),
     Cost: formatCost(run.costUsd),
     Time: formatDuration(run.activeMs),
     Sessions: run.sessions.length,
@@ -30,6 +44,11 @@ export function Report({ report, pictureUrl }: ReportProps): ReactNode {
       <p>
         <strong>{RUN_STATUSES[run.status]}.</strong> {run.reason} {report.whereabouts}
       </p>
+      <Section title="Found by using the app, and not fixed">
+        {unfixed.map((feature) => (
+          <Feature key={feature.number} {...feature} />
+        ))}
+      </Section>
       <dl>
         {Object.entries(figures).map(([name, value]) => (
           <div key={name}>
@@ -58,6 +77,16 @@ export function Report({ report, pictureUrl }: ReportProps): ReactNode {
             {...feature}
             picture={feature.picture && pictureUrl(feature.picture)}
           />
+        ))}
+      </Section>
+      <Section title="Planted faults that no check noticed">
+        {survivors.map((fault, index) => (
+          <li key={index}>
+            <p>
+              {fault.file}:{fault.line}
+            </p>
+            <small>{describeFault(fault)}</small>
+          </li>
         ))}
       </Section>
       <Section title="Checks repaired, with their assertions unchanged">
@@ -110,7 +139,8 @@ function Feature({
     <li>
       {picture && <img src={picture} alt="The last frame of its check" loading="lazy" />}
       <p>
-        {cause && <b data-status={status}>{status}</b>} {number}. {description}
+        {cause && <b data-status={status}>{status === 'partial' ? 'partly proven' : status}</b>} {number}.{' '}
+        {description}
       </p>
       <small>{cause ?? [...labels, ...(costUsd > 0 ? [formatCost(costUsd)] : [])].join(' · ')}</small>
     </li>

@@ -1,4 +1,5 @@
 // The morning report: what a run proved, what it left for the user, and what it cost.
+import type { PlantedFault, Tally } from '../challenge';
 import type { FeatureCounts, FeatureStatus, Repair } from '../features';
 import type { RunStatus, RunView } from '../long-run';
 import type { SuiteState } from '../suite';
@@ -7,7 +8,7 @@ export interface ReportedFeature {
   number: number;
   description: string;
   status: FeatureStatus;
-  /** Why it is parked, or how it failed. */
+  /** Why it is parked, how it failed, or what is unproven. */
   cause?: string;
   /** How its proof is known. */
   labels: string[];
@@ -24,7 +25,12 @@ export interface RunReport {
   counts: FeatureCounts;
   /** By this run, and passing still. */
   proven: ReportedFeature[];
-  /** Parked, regressed or flaky. */
+  /** Faults that a tester found, and that are still there. */
+  unfixed?: ReportedFeature[];
+  /** Of the planted faults. */
+  faults?: Tally;
+  survivors?: PlantedFault[];
+  /** Parked, regressed, flaky or partly proven. */
   troubled: ReportedFeature[];
   suite?: SuiteState;
   repairs: Repair[];

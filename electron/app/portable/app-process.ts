@@ -20,6 +20,8 @@ export interface AppProcess {
   readonly isAlive: boolean;
   recentText(): Promise<string>;
   membersAmong(all: SystemProcess[]): SystemProcess[];
+  /** For a command in a network of its own: gives the ports of `members`, and lets this process reach them. */
+  publishPorts?(members: SystemProcess[]): Promise<number[]>;
   stop(): Promise<void>;
 }
 
@@ -42,6 +44,7 @@ export function describeEnding({ exitCode }: Finished): string {
     : `exited with code ${exitCode}`;
 }
 
-export async function listeningPortsOf(started: AppProcess): Promise<number[]> {
-  return portsOf(started.membersAmong(await systemProcesses()));
+export async function listeningPortsOf(started: AppProcess, members?: SystemProcess[]): Promise<number[]> {
+  members ??= started.membersAmong(await systemProcesses());
+  return started.publishPorts?.(members) ?? portsOf(members);
 }

@@ -2,7 +2,7 @@
 // another ignores it, leaves two servers in the background, prints their addresses and exits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback } from '#shared/loopback';
-import { listeningAmong, portsOf } from '../../shell/portable/ports';
+import { listeningAmong } from '../../shell/portable/ports';
 import { systemProcesses, treesOf } from '../../shell/portable/process-table';
 import { Activity } from './activity';
 import {
@@ -14,7 +14,7 @@ import {
   withPorts,
 } from './addresses';
 import { AppFailure } from './app-failure';
-import type { AppProcess } from './app-process';
+import { type AppProcess, listeningPortsOf } from './app-process';
 import { type Answer, probe } from './probe';
 
 const POLL_MS = 100;
@@ -129,7 +129,7 @@ export class Startup {
     this.#exitCode = script.exitCode;
     const output = await script.recentText();
     const members = script.membersAmong(await systemProcesses());
-    const owned = await portsOf(members);
+    const owned = await listeningPortsOf(script, members);
     // Once a server is up its log may never rest, if only because it lists these probes.
     const hasPrinted = output !== this.#output;
     const isNews = owned.length !== this.#owned.length || (owned.length === 0 && hasPrinted);
@@ -193,6 +193,8 @@ export class Startup {
     for (const port of new Set([...own.map(portOf), ...busy])) {
       const all = await systemProcesses();
       const members = script.membersAmong(all);
+      // This process holds the ports that it has published for an app in a private network.
+      if (await script.publishPorts?.(members).then((ports) => ports.includes(port))) continue;
       const holders = await listeningAmong(all, port);
       const foreign = holders.find((holder) => !members.includes(holder));
       const isHidden = holders.length === 0 && busy.includes(port) && (await isTaken(port));

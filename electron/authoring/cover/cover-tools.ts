@@ -1,6 +1,6 @@
 // The user started this session to have features and checks written, so its tools need no further approval.
 import { z } from 'zod';
-import { observationsOf, SETUP_FLOW } from '#shared/features';
+import { describeDoubts, observationsOf, SETUP_FLOW } from '#shared/features';
 import { stepsSchema } from '#shared/steps';
 import { markUntrusted } from '../../browser/reading/report';
 import { describeFailure } from '../../checks/failure-groups';
@@ -63,7 +63,12 @@ export function coverFeatureTool(parts: Parts): Tool {
         }
         await trials.keep(trial, call.signal, { trustsVerdict: true });
         const { passing, total } = book.counts();
-        return { text: `Added as proven. ${passing} of ${total} are proven. ${GO_ON}`, display: { frames } };
+        const partly = describeDoubts(trial);
+        const standing = partly ? `only partly proven. ${partly}` : 'proven.';
+        return {
+          text: `Added as ${standing} ${passing} of ${total} are proven. ${GO_ON}`,
+          display: { frames },
+        };
       },
     }),
   });

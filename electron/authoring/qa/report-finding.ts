@@ -9,7 +9,7 @@ import { defineTool, type Tool, ToolFailure } from '../../tools/tool';
 import type { Needs } from '../parts';
 import type { Rehearsals } from '../recording/rehearsals';
 import { advertisedSteps, lastingSteps } from '../tools/lasting-steps';
-import type { FindingStore } from './finding-store';
+import type { StoredFinding } from './finding-store';
 
 type Parts = Needs<'browser' | 'files' | 'ledger' | 'host' | 'secrets'>;
 
@@ -27,7 +27,13 @@ const input = z.strictObject({
   setup: z.boolean().optional(),
 });
 
-export function reportFindingTool(parts: Parts, rehearsals: Rehearsals, findings: FindingStore): Tool {
+/** Where a confirmed finding goes. */
+interface Findings {
+  all(): StoredFinding[];
+  add(finding: StoredFinding): Promise<void> | void;
+}
+
+export function reportFindingTool(parts: Parts, rehearsals: Rehearsals, findings: Findings): Tool {
   return defineTool({
     name: 'report_finding',
     description:
@@ -55,7 +61,7 @@ export function reportFindingTool(parts: Parts, rehearsals: Rehearsals, findings
         ];
         const text = lines.filter(Boolean).join('\n');
         if (rehearsal.outcome !== 'fails') throw new ToolFailure(text, { frames });
-        findings.add({ id: randomUUID(), description, observed, steps, setup, rehearsal });
+        await findings.add({ id: randomUUID(), description, observed, steps, setup, rehearsal });
         return { text, display: { frames } };
       },
     }),

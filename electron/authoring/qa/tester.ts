@@ -5,7 +5,8 @@ import type { Tool } from '../../tools/tool';
 import type { Needs } from '../parts';
 import type { Rehearsals } from '../recording/rehearsals';
 import { Exploration } from './exploration';
-import { FindingStore } from './finding-store';
+import { FindingStore, type StoredFinding } from './finding-store';
+import journeys from './journeys.md?raw';
 import { reportFindingTool } from './report-finding';
 import instructions from './tester.md?raw';
 
@@ -53,11 +54,25 @@ export class Tester {
     return { kind: 'review', instructions, workspace: `Folder: ${this.#parts.root}`, tools };
   }
 
+  /** For a run's last session, which sees no file and so no check. What it finds goes straight into the list. */
+  get journeysRole(): ChildRole {
+    const findings = { all: () => [], add: (finding: StoredFinding) => this.#file(finding) };
+    const tools = [
+      ...this.#reviewerTools().filter(({ name }) => name === 'browser'),
+      reportFindingTool(this.#parts, this.#rehearsals, findings),
+    ];
+    return {
+      kind: 'review',
+      instructions: journeys,
+      workspace: 'You have no access to the project’s files.',
+      tools,
+    };
+  }
+
   async file(id: string): Promise<void> {
     const finding = this.#findings.all().find((one) => one.id === id);
     if (!finding) throw new Error('That finding has been filed or dismissed.');
-    const { description, observed: note, steps, setup, rehearsal } = finding;
-    await this.#rehearsals.file({ description, note, check: { steps, setup }, by: 'reviewer' }, rehearsal);
+    await this.#file(finding);
     this.dismiss(id);
   }
 
@@ -69,5 +84,9 @@ export class Tester {
   describeFindings(): string[] {
     const known = this.#findings.all().map(({ description }) => `- ${description}`);
     return known.length > 0 ? ['Already reported:', ...known] : [];
+  }
+
+  async #file({ description, observed: note, steps, setup, rehearsal }: StoredFinding): Promise<void> {
+    await this.#rehearsals.file({ description, note, check: { steps, setup }, by: 'reviewer' }, rehearsal);
   }
 }

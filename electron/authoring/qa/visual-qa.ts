@@ -21,6 +21,7 @@ type Parts = Needs<
   | 'runner'
   | 'replayer'
   | 'prover'
+  | 'probes'
   | 'secrets'
   | 'reviews'
 >;

@@ -4,6 +4,7 @@ import {
   type CheckBody,
   type CheckFailure,
   featureSchema,
+  type Finding,
   observationsOf,
 } from '#shared/features';
 import type { FaultReport, Rehearsal } from '#shared/recording';
@@ -20,7 +21,7 @@ import { newCheckPath, toFileText } from '../../features/files/project-files';
 import type { Needs } from '../parts';
 
 type Parts = Needs<
-  'book' | 'baselines' | 'files' | 'evidence' | 'host' | 'stage' | 'runner' | 'prover' | 'secrets'
+  'book' | 'baselines' | 'files' | 'evidence' | 'host' | 'stage' | 'runner' | 'prover' | 'probes' | 'secrets'
 >;
 
 const ANY_FEATURE = featureSchema.parse({ description: 'A feature that has pages' });
@@ -85,8 +86,15 @@ export class Rehearsals {
     const steps = check.steps?.filter(({ action }) => action !== 'snapshot').map(describeStep) ?? [];
     const feature = { category: outcome === 'fails' ? 'bug' : 'functional', description, steps };
     baselines.refuseTakenNames(check);
+    const findings = verdict.failure ? undefined : await this.#findingsOn(description, check);
     await files.edit((current) => {
-      const text = toFileText({ version: CHECK_VERSION, feature: description, author: by, ...check });
+      const text = toFileText({
+        version: CHECK_VERSION,
+        feature: description,
+        author: by,
+        ...check,
+        findings,
+      });
       return new Map([
         ...withAdded(current, [feature]),
         [newCheckPath(featureSchema.parse(feature), current), text],
@@ -96,6 +104,14 @@ export class Rehearsals {
     if (outcome === 'fails') evidence.add(key, { report: { by, note, text: reportText(rehearsal) } });
     await prover.keep({ entry: book.byKey(key), check, isSaved: true, scene, verdict });
     return key;
+  }
+
+  async #findingsOn(description: string, check: CheckBody): Promise<Finding[] | undefined> {
+    const { probes, files } = this.#parts;
+    const use = { signal: new AbortController().signal, allowsOutside: () => Promise.resolve(true) };
+    const { failed, findings } = await probes.examine({ check, description, files: files.read() }, use);
+    if (failed?.failure) throw new Error(describeFailure(failed.failure));
+    return findings.length > 0 ? findings : undefined;
   }
 
   #judge(

@@ -24,6 +24,7 @@ function describeEntry(entry: FeatureEntry, withSteps: boolean): string {
     feature.category,
     !feature.browser && 'no browser',
     status === 'parked' && record.parked,
+    entry.unproven && `unproven: ${entry.unproven}`,
     caveat === 'unreplayed' && 'not replayed on this machine',
     rewording?.isRewrite && describeRewrite(rewording, feature),
   ];

@@ -69,7 +69,11 @@ export function proveTool(parts: Parts): Tool {
         preview: replayPreview(`Prove "${description}"`, commands, steps, warning),
         async run() {
           await demandSecrets({ steps, command }, parts);
-          const use = { signal: call.signal, allowsOutside: askingFor(call) };
+          const use = {
+            signal: call.signal,
+            allowsOutside: askingFor(call),
+            work: phase.beginnings.get(call.sessionId),
+          };
           const trial = await trials.replay({ description, check, settings }, use);
           const { failure, frames } = trial.verdict;
           const notes = [
@@ -89,6 +93,7 @@ export function proveTool(parts: Parts): Tool {
           return {
             text: tell(
               'The check passes. Nothing was saved: the user can keep it as a feature, in the window.',
+              ...(trial.findings ?? []).map(({ text }) => `It proves only part. ${text}`),
             ),
             display: { frames, proof: { id: trials.hold(trial), description } },
           };

@@ -11,7 +11,7 @@ type Parts = Needs<
   'root' | 'browser' | 'book' | 'baselines' | 'files' | 'ledger' | 'host' | 'stage' | 'prover' | 'secrets'
 >;
 
-const input = z.object({ feature: z.int(), ...checkBodySchema.shape });
+const input = z.object({ feature: z.int(), ...checkBodySchema.shape, unproven: z.string().optional() });
 
 async function chooseCheck(given: CheckBody, entry: FeatureEntry, parts: Parts): Promise<CheckBody> {
   const { steps, command, setup } = given;
@@ -51,11 +51,11 @@ export function verifyFeatureTool(parts: Parts): Tool {
       'An uncaught exception, an unanswered dialog or a 5xx that no step caused fails it. The check is saved and replayed after every later change, so it must make its own data, since what you entered by hand is gone: ' +
       '{{unique}} is a new token on each replay, {{today+3}} a date (YYYY-MM-DD) by the moved clock, {{env.NAME}} a secret; the browser tool takes these too. ' +
       '`command` (passes on exit 0) is for what steps cannot show; in a project with pages, the reviewer or user must agree. ' +
-      'With neither, replays the saved or last tried check. `setup: false` skips the setup flow.',
+      'With neither, replays the saved or last tried check. `setup: false` skips the setup flow. `unproven`: any part of the feature that the check does not show.',
     input,
     advertisedInput: input.extend({ steps: advertisedSteps.optional() }),
     showsProgramOutput: true,
-    async prepare({ feature, ...given }, call) {
+    async prepare({ feature, unproven, ...given }, call) {
       const entry = book.byNumber(feature, call.sessionId);
       const check = await chooseCheck(given, entry, parts);
       const current = files.read();
@@ -71,7 +71,7 @@ export function verifyFeatureTool(parts: Parts): Tool {
         preview: replayPreview(`Check "${entry.description}"`, commands, steps, warning),
         async run() {
           await demandSecrets({ steps, command: check.command }, parts);
-          return prover.prove(entry, check, call);
+          return prover.prove(entry, check, call, { unproven });
         },
       };
     },

@@ -1,6 +1,6 @@
 import { describeStep } from '#shared/describe-step';
 import type { Attachment } from '#shared/events';
-import { type CheckBody, observationsOf, type Verdict } from '#shared/features';
+import { type CheckBody, type Doubts, observationsOf, type Verdict } from '#shared/features';
 import { isAssertion } from '#shared/step-table';
 import { baselineQuestion } from '../../features/baselines/mismatches';
 import type { FeatureEntry } from '../../features/entries';
@@ -25,6 +25,7 @@ interface Material {
   /** The project has pages, and nobody has yet agreed that a command proves this feature. */
   isNewCommand: boolean;
   seenFailingFirst: boolean;
+  doubts: Doubts;
   url?: string;
   /** Screenshots that would become baselines. */
   baselines: Attachment[];
@@ -67,6 +68,8 @@ export function checkCase({ entry, check, verdict, files, scripts, changes, ...f
     ),
     changes && `It differs from the version that was accepted before:\n${changes}`,
     facts.work && `The code has changed like this since work on the feature began:\n${facts.work}`,
+    facts.doubts.unproven && `Its author says that it does not show: ${facts.doubts.unproven}`,
+    ...(facts.doubts.findings ?? []).map(({ kind, text }) => `Relevo's finding "${kind}": ${text}`),
     baselineQuestion(verdict),
     observationsOf(verdict).join('\n'),
     `The check was ${facts.seenFailingFirst ? '' : 'not '}seen to fail before it passed.`,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Attachment } from '#shared/events';
-import type { Approval } from '#shared/features';
+import { type Approval, findingKindSchema } from '#shared/features';
 import type { Children } from '../../subagents/children';
 import { type CallContext, defineTool, type Tool } from '../../tools/tool';
 import whichSteps from '../which-steps.md?raw';
@@ -42,7 +42,8 @@ export class Reviewer {
     const history = earlier.map((reason, round) => `Objection of round ${round + 1}: ${reason}`);
     const answer = await this.#ask([text, ...history].join('\n\n'), attachments, call);
     this.#objections.delete(id);
-    if (answer.approved) return { by: 'reviewer', reason: answer.reason };
+    const { approved, ...judgement } = answer;
+    if (approved) return { by: 'reviewer', ...judgement };
     this.#objections.set(id, [...earlier, answer.reason]);
     for (const old of [...this.#objections.keys()].slice(0, -MAX_REMEMBERED_MATTERS))
       this.#objections.delete(old);
@@ -53,7 +54,8 @@ export class Reviewer {
     let answer: Answer | undefined;
     const verdict = defineTool({
       name: 'verdict',
-      description: 'Gives your decision and ends the review.',
+      description:
+        'Gives your decision and ends the review. `unproven`: the steps of the feature that an approved check leaves out. `cleared`: findings of Relevo that are mistaken.',
       input: answerSchema,
       prepare: (input) => ({
         access: [],
@@ -79,7 +81,12 @@ export class Reviewer {
   }
 }
 
-const answerSchema = z.object({ approved: z.boolean(), reason: z.string() });
+const answerSchema = z.object({
+  approved: z.boolean(),
+  reason: z.string(),
+  unproven: z.string().optional(),
+  cleared: z.array(z.object({ kind: findingKindSchema, reason: z.string() })).optional(),
+});
 type Answer = z.infer<typeof answerSchema>;
 
 function refusalText(objections: string[]): string {

@@ -1,6 +1,8 @@
+import { DEFAULT_CHALLENGE_MINUTES } from '#shared/challenge';
 import { countFeatures, type Culprit } from '#shared/features';
 import type { featureCommands, FeatureOverview } from '#shared/ipc/features';
 import { bisect } from '../../checkout/bisect';
+import { challenge, describeChallenge } from '../../checkout/challenge';
 import type { Proof } from '../../checkout/proof';
 import { SetupError } from '../../support/setup-error';
 import { throttled } from '../../support/throttle';
@@ -12,18 +14,23 @@ const PUSH_DELAY_MS = 100;
 interface UserReplay {
   stop: AbortController;
   progress: FeatureOverview['replay'];
+  /** Set while faults are being planted. */
+  challenge?: FeatureOverview['replay'];
 }
 
 function overviewOf(proof: Proof): FeatureOverview {
   try {
-    const rows = proof.features.entries().map(({ key, number, category, description, status, caveat }) => ({
-      key,
-      number,
-      category,
-      description,
-      status,
-      caveat,
-    }));
+    const rows = proof.features
+      .entries()
+      .map(({ key, number, category, description, status, caveat, unproven }) => ({
+        key,
+        number,
+        category,
+        description,
+        status,
+        caveat,
+        unproven,
+      }));
     return { rows, waiting: proof.waiting(), owesWarning: proof.owesWarning };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
@@ -97,6 +104,22 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
     return culprits.get(key);
   }
 
+  async function plantFaults(project: string, running: UserReplay): Promise<string> {
+    const { checkouts, checkout, isBusy } = desk.project(project);
+    const onProgress = (progress: UserReplay['challenge']): void => {
+      running.challenge = progress;
+      checkout.proof.changed.emit();
+    };
+    onProgress({ done: 0, total: 0 });
+    // An app with fixed ports can run only once.
+    if (!isBusy && !(await checkout.proof.appCanRunTwice())) await checkout.proof.stopApp();
+    await using copy = await checkouts.copyOf(checkout);
+    const limitMs = DEFAULT_CHALLENGE_MINUTES * 60_000;
+    return describeChallenge(
+      await challenge(copy.checkout, { signal: running.stop.signal, limitMs, onProgress }),
+    );
+  }
+
   return {
     handlers: {
       'features.overview': ({ project }) => ({
@@ -107,7 +130,9 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
       }),
       'features.counts'({ project }) {
         const { rows } = overviewOf(proofOf(project));
-        const unreplayed = rows.filter(({ caveat }) => caveat === 'unreplayed').length;
+        const unreplayed = rows.filter(
+          ({ caveat, status }) => caveat === 'unreplayed' && status !== 'partial',
+        ).length;
         return rows.length > 0 ? { ...countFeatures(rows), unreplayed } : undefined;
       },
       'features.detail': ({ project, key }) => proofOf(project).detailOf(key),
@@ -129,6 +154,13 @@ export function featuresArea(desk: Desk): Area<typeof featureCommands> {
         whileReplaying(project, (running) => replay(proofOf(project), key, running)),
       'features.bisect': ({ project, key }) =>
         whileReplaying(project, ({ stop }) => findCulprit(project, key, stop.signal)),
+      'features.scores': ({ project }) => ({
+        scores: proofOf(project).scores.of(proofOf(project).features.entries()),
+        progress: replays.get(project)?.challenge,
+      }),
+      'features.challenge': ({ project }) =>
+        whileReplaying(project, (running) => plantFaults(project, running)),
+      'features.acceptAsProven': ({ project, key }) => proofOf(project).userEdits.acceptAsProven(key),
       'features.stopReplay': ({ project }) => replays.get(project)?.stop.abort(),
       'features.acceptWording': ({ project, key }) => proofOf(project).userEdits.acceptWording(key),
       'features.acceptScripts': ({ project, key }) => proofOf(project).userEdits.acceptScripts(key),

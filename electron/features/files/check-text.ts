@@ -11,7 +11,15 @@ export function withLink(
   feature: Pick<Feature, 'id' | 'description'>,
   acceptedFor: Wording,
 ): Writes {
-  const fields = { feature: feature.description, id: feature.id, accepted_for: wordingOf(acceptedFor) };
+  return withFields(files, path, {
+    feature: feature.description,
+    id: feature.id,
+    accepted_for: wordingOf(acceptedFor),
+  });
+}
+
+/** A field that is undefined is removed. */
+export function withFields(files: ProjectFiles, path: string, fields: object): Writes {
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
   const text = Object.entries(fields).reduce(
     (edited, [name, value]) => applyEdits(edited, modify(edited, [name], value, { formattingOptions })),

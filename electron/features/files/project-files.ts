@@ -50,6 +50,7 @@ export const toFileText = (value: unknown): string => `${JSON.stringify(value, n
 /** The protected files at one moment. Each is parsed at its first use, and a fault names its file and line. */
 export class ProjectFiles {
   snapshot: Snapshot;
+  #unsavedSettings?: AppSettings;
   #features?: Feature[];
   #matched?: { keys: string[]; checks: Map<string, SavedCheck> };
   readonly #identities?: Identities;
@@ -87,7 +88,15 @@ export class ProjectFiles {
     return (this.#matched ??= this.#match()).keys;
   }
 
+  /** The same files, for a replay under settings that are not saved. */
+  withSettings(settings: AppSettings): ProjectFiles {
+    const files = new ProjectFiles(this.snapshot, this.#identities);
+    files.#unsavedSettings = settings;
+    return files;
+  }
+
   get settings(): AppSettings {
+    if (this.#unsavedSettings) return this.#unsavedSettings;
     const text = this.text(SETTINGS_FILE);
     if (text === undefined) return {};
     const { version: _version, ...settings } = parseJsonText(text, projectFileSchema, SETTINGS_FILE);

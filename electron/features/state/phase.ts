@@ -2,10 +2,18 @@ import fs from 'node:fs';
 import type { ProtectedFiles } from '../files/protected-files';
 import type { Ledger } from './ledger';
 
+export interface Beginning {
+  atMs: number;
+  /** The checkpoint is taken while the model thinks. */
+  tree: Promise<string>;
+}
+
 /** How far the project has come, which decides what the agent may settle alone. */
 export class Phase {
   /** Set by a long run for its duration. */
-  run?: 'initializer' | 'coding';
+  run?: 'initializer' | 'coding' | 'journeys';
+  /** How the files stood when each session first took a turn in this process. */
+  readonly beginnings = new Map<string, Beginning>();
   readonly #files: ProtectedFiles;
   readonly #ledger: Ledger;
   readonly #wasEmpty: boolean;

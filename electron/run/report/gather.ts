@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { describeTally, type Score, tallyOf } from '#shared/challenge';
 import { countFeatures, isPassing, labelsOfProof } from '#shared/features';
 import type { RunView } from '#shared/long-run';
 import type { ReportedFeature, RunReport } from '#shared/report/report';
@@ -9,7 +10,8 @@ import type { FeatureEntry } from '../../features/entries';
 /** With more, the report's file would be too large to send. */
 const MAX_PICTURES = 300;
 
-function reported({ features }: Proof, entry: FeatureEntry): ReportedFeature {
+function reported({ features }: Proof, entry: FeatureEntry, scores: Score[] = []): ReportedFeature {
+  const tally = tallyOf(scores.filter(({ key }) => key === entry.key));
   const { key, number, description, status, saved, record } = entry;
   const { proof, latest } = features.evidenceOf(key);
   const failure = latest?.failure ?? latest?.flake;
@@ -17,8 +19,12 @@ function reported({ features }: Proof, entry: FeatureEntry): ReportedFeature {
     number,
     description,
     status,
-    cause: status === 'parked' ? record.parked : failure && describeFailure(failure),
-    labels: ['Replayed', ...labelsOfProof(proof, saved?.check.author).map(({ text }) => text)],
+    cause: status === 'parked' ? record.parked : (entry.unproven ?? (failure && describeFailure(failure))),
+    labels: [
+      status === 'partial' ? 'Partly proven' : 'Replayed',
+      ...labelsOfProof(proof, saved?.check.author).map(({ text }) => text),
+      ...(tally.total > 0 ? [`Planted faults: ${describeTally(tally)}`] : []),
+    ],
     picture: proof?.verdict.frames.findLast(({ picture }) => picture)?.picture,
     costUsd: record.costUsd,
   };
@@ -32,19 +38,28 @@ export function gatherReport(
 ): RunReport {
   const gained = new Set(run.sessions.flatMap((session) => session.gained));
   const { proposed, missingSecrets } = proof.waiting();
+  const scores = proof.scores.of(entries);
+  const faults = tallyOf(scores);
+  const isUnfixed = ({ status, saved }: FeatureEntry): boolean =>
+    saved?.check.author === 'reviewer' && !isPassing(status);
   return {
+    faults: faults.total > 0 ? faults : undefined,
+    survivors: scores.flatMap(({ survivors }) => survivors),
+    unfixed: entries.filter(isUnfixed).map((entry) => ({ ...reported(proof, entry), picture: undefined })),
     project: path.basename(root),
     run,
     counts: countFeatures(entries),
     proven: entries
       .filter(({ key, status }) => gained.has(key) && isPassing(status))
       .map((entry, index) => ({
-        ...reported(proof, entry),
+        ...reported(proof, entry, scores),
         cause: undefined,
         ...(index >= MAX_PICTURES && { picture: undefined }),
       })),
     troubled: entries
-      .filter(({ status }) => ['parked', 'regressed', 'flaky'].includes(status))
+      .filter(
+        (entry) => ['parked', 'regressed', 'flaky', 'partial'].includes(entry.status) && !isUnfixed(entry),
+      )
       .map((entry) => ({ ...reported(proof, entry), picture: undefined })),
     suite: proof.suite.state,
     repairs: proof.features.repairs().filter(({ at }) => at >= run.startedAt),

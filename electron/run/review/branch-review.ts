@@ -349,7 +349,10 @@ export class BranchReview {
     return {
       frames: verdict?.frames ?? [],
       output: verdict?.output,
-      labels: labelsOfProof(proof, check.author),
+      labels: [
+        ...labelsOfProof(proof, check.author),
+        ...(entry.unproven ? [{ text: 'Partly proven', tone: 'warning' } as const] : []),
+      ],
       check: check.command ? [check.command] : (check.steps ?? []).map(describeStep),
     };
   }

@@ -8,9 +8,11 @@ interface Listener {
 
 const TCP_LISTEN = '0A';
 
-async function linuxPortsBySocket(): Promise<Map<string, number>> {
+async function linuxPortsBySocket(networkOf = process.pid): Promise<Map<string, number>> {
   // There is no table for IPv6 where that is turned off.
-  const tables = ['tcp', 'tcp6'].map((name) => fs.readFile(`/proc/net/${name}`, 'utf8').catch(() => ''));
+  const tables = ['tcp', 'tcp6'].map((name) =>
+    fs.readFile(`/proc/${networkOf}/net/${name}`, 'utf8').catch(() => ''),
+  );
   const ports = new Map<string, number>();
   for (const line of (await Promise.all(tables)).join('').split('\n')) {
     const [, address = '', , state, , , , , , inode] = line.trim().split(/\s+/);
@@ -19,13 +21,18 @@ async function linuxPortsBySocket(): Promise<Map<string, number>> {
   return ports;
 }
 
+/** Every port that is listened on, by any user, in the network of the process `networkOf`. */
+export async function linuxListeningPorts(networkOf?: number): Promise<number[]> {
+  return [...new Set((await linuxPortsBySocket(networkOf)).values())];
+}
+
 async function openFilesOf(pid: number): Promise<string[]> {
   const descriptors = await fs.readdir(`/proc/${pid}/fd`).catch(() => []);
   return Promise.all(descriptors.map((fd) => fs.readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')));
 }
 
-async function linuxListeners(pids: number[]): Promise<Listener[]> {
-  const ports = await linuxPortsBySocket();
+async function linuxListeners(pids: number[], networkOf?: number): Promise<Listener[]> {
+  const ports = await linuxPortsBySocket(networkOf);
   const perProcess = pids.map(async (pid) =>
     (await openFilesOf(pid)).flatMap((file) => ports.get(file) ?? []).map((port) => ({ pid, port })),
   );
@@ -48,15 +55,18 @@ async function windowsListeners(): Promise<Listener[]> {
 }
 
 /** The TCP ports on which these processes listen. */
-async function listenersAmong(pids: number[]): Promise<Listener[]> {
-  if (process.platform === 'linux') return linuxListeners(pids);
+async function listenersAmong(pids: number[], networkOf?: number): Promise<Listener[]> {
+  if (process.platform === 'linux') return linuxListeners(pids, networkOf);
   const all = await (process.platform === 'darwin' ? macListeners() : windowsListeners());
   return all.filter(({ pid }) => pids.includes(pid));
 }
 
-/** The ports on which any of these processes listens. */
-export async function portsOf(processes: SystemProcess[]): Promise<number[]> {
-  const listeners = await listenersAmong(processes.map(({ pid }) => pid));
+/** The ports on which any of these processes listens, in this network or in that of the process `networkOf`. */
+export async function portsOf(processes: SystemProcess[], networkOf?: number): Promise<number[]> {
+  const listeners = await listenersAmong(
+    processes.map(({ pid }) => pid),
+    networkOf,
+  );
   return [...new Set(listeners.map(({ port }) => port))];
 }
 
