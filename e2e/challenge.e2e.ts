@@ -52,20 +52,23 @@ test('the terminal and the window give the score, and one click asks for a stron
     stderr: expect.stringContaining('no commit called nowhere'),
   });
 
+  folder.write('app.js', `// It counts.\n${SCRIPT}`);
   const { page } = await relevo.window(folder);
   await page.getByRole('tab', { name: 'Features' }).click();
   await page.getByRole('button', { name: 'Challenge the checks' }).click();
   const dialog = page.getByRole('dialog');
-  await expect(dialog).toContainText(/Up counts upcaught 1 of 2app.js:3/);
-  await dialog.getByRole('button', { name: 'Plant faults' }).click();
+  await expect(dialog).toContainText(/Up counts upcaught 1 of 2app.js:4/);
+  await dialog.getByRole('button', { name: 'Plant faults' }).dblclick();
   await expect(dialog).toContainText(/Tried [1-9]/, { timeout: 60_000 });
   await expectAccessible(page, 'challenge');
   await dialog.getByRole('button', { name: 'Stop' }).click();
   await expect(dialog).toContainText('more were not tried');
+  await expect(dialog, 'a short round hides nothing').toContainText('app.js:4');
+  await expect(dialog).not.toContainText('already running');
   await dialog.getByRole('button', { name: 'Plant faults' }).click();
   await expect(dialog.getByRole('button', { name: 'Plant faults' })).toBeVisible({ timeout: 90_000 });
-  await dialog.getByRole('button', { name: 'Strengthen the check for app.js:3' }).click();
-  expect(newText(await model.request())).toMatch(/app.js:3[^]*localStorage[^]*feature 1, "Up counts up"/);
+  await dialog.getByRole('button', { name: 'Strengthen the check for app.js:4' }).click();
+  expect(newText(await model.request())).toMatch(/app.js:4[^]*localStorage[^]*feature 1, "Up counts up"/);
 });
 
 test('a run plants faults while it waits for the model, and its report has the score', async ({

@@ -63,7 +63,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
         project,
         feature: { category: '', description, steps: [], browser: true },
       });
-    await expect(panel).toContainText('1 of 4 features are proven. Resume to work on the 3 open features.');
+    await expect(panel).toContainText('1 of 4 features pass. Resume to work on the 3 open features.');
   });
 
   await test.step('a new run goes on, and nothing is done to its branch meanwhile', async () => {
@@ -88,7 +88,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
     await model.call('park_feature', { feature: 4, reason: 'It needs a mail account.' });
     await model.say('Parked.');
     await page.getByRole('tab', { name: 'Features' }).click();
-    await expect(panel).toContainText('3 of 4 features are proven, and 1 parked', { timeout: 60_000 });
+    await expect(panel).toContainText('3 of 4 features pass, and 1 parked', { timeout: 60_000 });
     await photograph(page, 'morning-panel');
   });
 
@@ -116,7 +116,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
     expect(rows.map(({ status }) => status)).toEqual(['proven', 'failing', 'regressed', 'parked']);
     await press('Close');
     await invoke('features.unpark', { project, key: rows[3].key });
-    await expect(panel).toContainText('1 of 4 features are proven. Resume');
+    await expect(panel).toContainText('1 of 4 features pass. Resume');
     await expect(panel.getByRole('figure')).toContainText('1 of 4 proven');
   });
 
@@ -124,7 +124,7 @@ test('every run keeps its report, and the branch is reviewed, cut, discarded, pu
     folder.git('switch', '--quiet', 'main');
     fs.rmSync(pictures!, { recursive: true });
     fs.mkdirSync(pictures!);
-    await expect(panel).toContainText(/1 of 4 features are proven.*not in your folder/);
+    await expect(panel).toContainText(/1 of 4 features pass.*not in your folder/);
     await press('Report');
     await expect(dialog).toContainText(/Proven1 of 4.*A hint names/);
     await dialog.getByRole('combobox', { name: 'Run' }).click();

@@ -44,6 +44,13 @@ test('weak checks are partly proven, with what would fix them, and honest ones g
   let feature = 0;
   const verify = (steps: readonly object[]) => model.call('verify_feature', { feature: ++feature, steps });
   for (const [steps, told] of Object.values(weak)) succeeds(await verify(steps), told);
+  // Steps that would exempt a new check from a probe do not lift a finding that stands.
+  const dodges = [
+    [1, [click('Reset'), click('Cancel'), shows('h1', 'Counter')], /code from before this work/],
+    [3, [click('Dead'), { action: 'press', key: 'Escape' }, shows('#static', 'Done')], /actions left out/],
+  ] as const;
+  for (const [number, steps, told] of dodges)
+    succeeds(await model.call('verify_feature', { feature: number, steps }), told);
   for (const steps of Object.values(honest)) succeeds(await verify(steps), isWhole);
   await model.browser({ action: 'goto', url: '/' });
   await model.command(
@@ -121,7 +128,7 @@ test('a check that needs RELEVO_CHECK or an ignored file is found out, with no s
   await model.command('echo 5 > local-rate');
   succeeds(
     await model.call('verify_feature', { feature: 2, steps: follows('Rate', 'Rate 5') }),
-    /no commit will hold, among local-rate\./,
+    /needs local-rate, which no commit will hold/,
   );
   await model.say('Done.');
   await run.exited;

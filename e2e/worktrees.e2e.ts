@@ -109,7 +109,7 @@ test('two lanes and a conversation work at once, and an answer reaches its own f
   await test.step('the parked feature shows its question, and takes the answer', async () => {
     release();
     await page.getByRole('tab', { name: 'Features' }).click();
-    await expect(panel).toContainText('2 of 3 features are proven, and 1 parked', { timeout: 60_000 });
+    await expect(panel).toContainText('2 of 3 features pass, and 1 parked', { timeout: 60_000 });
     await press('Answer…');
     await expect(page.getByRole('dialog')).toContainText('Which <b>blue</b>?');
     await page.getByLabel('Your answer').fill('Navy');

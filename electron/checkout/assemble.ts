@@ -84,7 +84,7 @@ export function assemble(options: ProofOptions, reviewerTools: () => Tool[]): Pr
     displaced,
     identities,
     files,
-    scores: new ScoreStore(options.projectFolder),
+    scores: new ScoreStore(options.projectFolder, root),
     phase: new Phase(root, files, ledger),
   };
 

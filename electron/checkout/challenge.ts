@@ -59,13 +59,18 @@ export async function challenge(copy: Checkout, options: ChallengeOptions): Prom
   } catch (error) {
     if (!signal.aborted) throw error;
   }
-  const scores = [...round.scores.values()];
-  proof.scores.save(scores, entries, !options.keys && !options.since && done > 0);
+  const untried = Map.groupBy(targets.slice(done), (target) => soleOwnerOf(target)?.key);
+  const scores = [...round.scores.values()].map((score) => ({
+    ...score,
+    untried: untried.get(score.key)?.length,
+  }));
+  proof.scores.save(scores, entries, !options.keys && !options.since && done > 0 && untried.size === 0);
   return { scores, untried: targets.length - done };
 }
 
 export function describeChallenge({ scores, untried }: ChallengeResult): string {
   const tally = tallyOf(scores);
+  if (tally.total === 0 && untried > 0) return `It ended before any of ${untried} faults was tried.`;
   const found =
     tally.total > 0
       ? `The checks ${describeTally(tally)} planted faults.`
@@ -128,8 +133,8 @@ class Round {
     } finally {
       fs.writeFileSync(file, sound);
     }
-    const { kind, line, from, to } = fault;
-    this.#scoreOf(owner?.key).survivors.push({ kind, file: fault.file, line, from, to });
+    const { kind, line, from, to, source } = fault;
+    this.#scoreOf(owner?.key).survivors.push({ kind, file: fault.file, line, from, to, source });
     return 'survived';
   }
 

@@ -219,6 +219,7 @@ export class Prover {
         ...entry,
         check,
         files: files.read(),
+        standing: assertionsOf(entry.saved?.check ?? {}) === assertionsOf(check) ? standing : undefined,
         before:
           isNewWork && !wasSeenFailing(trial)
             ? (entry.record.startTree ?? (await beginning?.tree))

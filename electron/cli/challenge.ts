@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DEFAULT_CHALLENGE_MINUTES, describeFault, describeTally, tallyOf } from '#shared/challenge';
+import { DEFAULT_CHALLENGE_MINUTES, describeFault, describeScore, tallyOf } from '#shared/challenge';
 import { formatCount } from '#shared/format';
 import { challenge, describeChallenge } from '../checkout/challenge';
 import { resolveCommit } from '../checks/faults/targets';
@@ -46,8 +46,15 @@ async function challengeChecks(
   for (const { key, number, description } of copy.checkout.proof.features.entries()) {
     const score = result.scores.find((each) => each.key === key);
     if (!score) continue;
-    output.json({ type: 'score', number, description, ...tallyOf([score]), skipped: score.skipped });
-    output.line(`${number}. ${description}: ${score.skipped ?? describeTally(tallyOf([score]))}`);
+    output.json({
+      type: 'score',
+      number,
+      description,
+      ...tallyOf([score]),
+      untried: score.untried,
+      skipped: score.skipped,
+    });
+    output.line(`${number}. ${description}: ${score.skipped ?? describeScore(score)}`);
   }
   const text = describeChallenge(result);
   output.line(text, 'bold');

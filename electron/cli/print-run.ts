@@ -32,7 +32,7 @@ function printClosed({ run, checkout: { proof } }: Project, record: SessionRecor
   output.json({ type: 'session_closed', ...record, session: record.id, projectedUsd });
   const projection = projectedUsd ? `, about ${formatCost(projectedUsd)} for the whole list` : '';
   output.line(
-    `${SESSION_RESULTS[result]}. ${passing} of ${total} features are proven. ${formatCost(costUsd)} spent${projection}.`,
+    `${SESSION_RESULTS[result]}. ${passing} of ${total} features pass. ${formatCost(costUsd)} spent${projection}.`,
     cause ? 'yellow' : 'green',
   );
   for (const feature of caught) output.line(`The replay caught a regression: ${feature}`, 'yellow');

@@ -269,7 +269,7 @@ async function verify(folder: string, flags: VerifyFlags, context: CommandContex
   const count = `${features.passing} of ${features.total} features pass${flags.shard ? ` in shard ${shard.index}/${shard.count}` : ''}.`;
   const summary = [
     (!tests || features.total > 0) && count,
-    partial.length > 0 && `${partial.length} only partly proven.`,
+    partial.length > 0 && `${partial.length} ${flags.strict ? 'more' : 'of them'} only partly proven.`,
     tests && summarizeSuite(tests),
   ]
     .filter(Boolean)

@@ -38,7 +38,7 @@ export function endingOfList(proof: Proof, entries: FeatureEntry[] = proof.featu
   const broken = regressed.length > 0 ? ` Proven before, and still broken: ${nameOf(regressed)}.` : '';
   return {
     kind: 'parked',
-    text: `${passing} of ${total} features are proven, and ${parked} parked for you.${partly}${broken}${needy}${tests}${proposals}`,
+    text: `${passing} of ${total} features pass, and ${parked} parked for you.${partly}${broken}${needy}${tests}${proposals}`,
   };
 }
 
@@ -46,7 +46,7 @@ export function endingOfList(proof: Proof, entries: FeatureEntry[] = proof.featu
 export function describeWorkLeft(entries: FeatureEntry[]): string {
   const { passing, total, parked } = countFeatures(entries);
   const left = formatCount(total - passing - parked, 'open feature');
-  return `${passing} of ${total} features are proven${parked > 0 ? `, and ${parked} parked` : ''}. Resume to work on the ${left}.`;
+  return `${passing} of ${total} features pass${parked > 0 ? `, and ${parked} parked` : ''}. Resume to work on the ${left}.`;
 }
 
 /** `inTheWay` is missing where the user has switched to another branch. */

@@ -30,7 +30,7 @@ function summaryOf(
   const { passing, total } = countFeatures(entries);
   const parked = entries.filter(({ key, status }) => status === 'parked' && key in open.tasks);
   return [
-    `Result: ${SESSION_RESULTS[result].toLowerCase()}. ${passing} of ${total} features are proven.`,
+    `Result: ${SESSION_RESULTS[result].toLowerCase()}. ${passing} of ${total} features pass.`,
     ...gained.map(({ description, unproven }) =>
       unproven
         ? `Partly proven: ${description} (${shortened(unproven, UNPROVEN_CHARACTERS)})`

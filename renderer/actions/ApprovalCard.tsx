@@ -1,5 +1,5 @@
 import { Maximize2 } from 'lucide-react';
-import { useRef, useState, type MouseEvent, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import type { Approval, ApprovalAnswer } from '#shared/permissions';
 import { summarizeCall } from '#shared/session-view/call-summary';
 import { invoke } from '../state/bridge';
@@ -108,13 +108,11 @@ function Choices({ hasShortcuts, onAllow, onAlways, onDeny }: ChoicesProps): Rea
   const isCovered = useOverlayOpen();
   const isInSight = usePaneShown('actions') && !isCovered;
   const shortcuts = hasShortcuts ? SHORTCUTS : undefined;
-  // The second half of a double click would land on the next card, which the user has not read.
-  const allowOnce = (event: MouseEvent) => event.detail <= 1 && onAllow();
   return (
     <div className={styles.buttons}>
       {hasShortcuts && isInSight && <Shortcuts onAllow={onAllow} onAlways={onAlways} onDeny={onDeny} />}
       <Tooltip label="Allow this call" shortcut={shortcuts?.allow}>
-        <Button variant="primary" onClick={allowOnce}>
+        <Button variant="primary" onClick={onAllow}>
           Allow
         </Button>
       </Tooltip>

@@ -1,6 +1,6 @@
 import { Bomb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_CHALLENGE_MINUTES, describeTally, tallyOf } from '#shared/challenge';
+import { DEFAULT_CHALLENGE_MINUTES, describeScore } from '#shared/challenge';
 import { useFeatureVersion } from '../features/use-features';
 import { useAttempt } from '../state/attempt';
 import { invoke, useQuery } from '../state/bridge';
@@ -63,14 +63,10 @@ function ChallengeDialog({ project, onClose }: { project: string; onClose: () =>
           <header>
             <h3 className="truncate">
               <VisibleText
-                text={
-                  score.feature
-                    ? `${score.feature.number}. ${score.feature.description}`
-                    : 'Code that came with no one feature'
-                }
+                text={score.feature ? `${score.feature.number}. ${score.feature.description}` : 'Other code'}
               />
             </h3>
-            {score.feature && <span>{score.skipped ? 'not tried' : describeTally(tallyOf([score]))}</span>}
+            {score.feature && <span>{describeScore(score)}</span>}
           </header>
           {score.skipped && <p className="muted">{score.skipped}</p>}
           <Survivors project={project} score={score} onSent={onClose} />

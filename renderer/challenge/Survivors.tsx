@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeFault, type NamedScore, type PlantedFault } from '#shared/challenge';
 import { sendMessage } from '../composer/submit';
-import { Button, OpenInEditor, VisibleText } from '../ui';
+import { Badge, Button, OpenInEditor, VisibleText } from '../ui';
 import styles from './Challenge.module.css';
 
 function requestFor(fault: PlantedFault, { feature }: NamedScore): string {
@@ -9,7 +9,7 @@ function requestFor(fault: PlantedFault, { feature }: NamedScore): string {
     ? `the check of feature ${feature.number}, "${feature.description}",`
     : 'the check of the feature that uses this code';
   return (
-    `Relevo planted a fault at ${fault.file}:${fault.line} in a copy of the app, and no check noticed. ${describeFault(fault)}\n\n` +
+    `Relevo planted a fault at ${fault.file}:${fault.line} in a copy of the app, and no check noticed. ${describeFault(fault)}\nThe line: ${fault.source ?? fault.from}\n\n` +
     `Strengthen ${check} so that it would fail, and keep what it asserts now. If the fault is harmless, say so and change nothing.`
   );
 }
@@ -31,9 +31,9 @@ export function Survivors({
         return (
           <li key={index}>
             <div>
-              <code>{place}</code>
+              <code>{place}</code> <Badge tone="warning">Not noticed</Badge>
               <p className="muted truncate" title={describeFault(fault)}>
-                <VisibleText text={describeFault(fault).replaceAll('`', '')} />
+                <VisibleText text={describeFault(fault).replace(/`(.*)`/, '“$1”')} />
               </p>
             </div>
             <OpenInEditor project={project} path={fault.file} line={fault.line} />

@@ -2,7 +2,7 @@ import { returnToDraft, useNewSession } from '../sessions/session-actions';
 import { invoke } from '../state/bridge';
 import { EMPTY_DRAFT, updateDraft, type Draft } from '../state/drafts';
 import { modelForNew } from '../state/models';
-import { activeSession, showSession } from '../state/sessions';
+import { activeSession, activeSummary, showSession } from '../state/sessions';
 import { rememberSent } from './history';
 import { parseSlashCommand } from './slash-commands';
 
@@ -41,6 +41,8 @@ function sessionToSendTo(project: string): Promise<string> | string {
 
 /** Sends a message that the user has asked for with a button, and leaves their draft alone. */
 export async function sendMessage(project: string, text: string): Promise<void> {
+  // The session of a run or a tester has a task of its own.
+  if (activeSummary(project)?.kind !== 'chat') showSession(project, undefined);
   await invoke('session.send', { project, session: await sessionToSendTo(project), text, attachments: [] });
 }
 

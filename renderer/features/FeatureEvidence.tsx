@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeTally, tallyOf } from '#shared/challenge';
+import { describeScore } from '#shared/challenge';
 import { describeStep } from '#shared/describe-step';
 import { type CheckFailure, labelsOfProof, observationsOf } from '#shared/features';
 import type { FeatureDetail } from '#shared/ipc/features';
@@ -72,7 +72,7 @@ export function FeatureEvidence(props: EvidenceProps): ReactNode {
         {!check && <p className="muted">None yet. Ask the agent to prove this feature, or start a run.</p>}
       </Section>
       {score && (
-        <Section title="Planted faults" aside={score.skipped ? 'not tried' : describeTally(tallyOf([score]))}>
+        <Section title="Planted faults" aside={describeScore(score)}>
           {score.skipped && <p className="muted">{score.skipped}</p>}
           <Survivors project={props.project} score={score} />
         </Section>
@@ -186,7 +186,7 @@ function Unproven({
   featureKey: key,
   detail: { number, feature, unproven = '' },
 }: EvidenceProps): ReactNode {
-  const request = `Feature ${number}, "${feature.description}", is only partly proven:\n${unproven}\n\nProve the rest, and keep what its check shows now.`;
+  const request = `Feature ${number}, "${feature.description}", is only partly proven:\n${unproven}\n\nMake its check prove the whole feature, and lose nothing that it rightly shows now.`;
   const actions = (
     <>
       <Button size="sm" onClick={() => void sendMessage(project, request)}>

@@ -23,7 +23,7 @@ interface BranchReviewProps {
 type Asking = { about: 'discard' | 'pull request' } | { about: 'drop'; item: ReviewItem };
 
 function describeBranch({ branch, base, features }: OpenReview): string {
-  const proven = `${features.passing} of ${features.total} features are proven on ${branch}`;
+  const proven = `${features.passing} of ${features.total} features pass on ${branch}`;
   if (!base) return `${proven}. The run committed straight to it, so there is nothing to merge.`;
   if (base.isMerged) return `${proven}, and ${base.branch} has all of it.`;
   return base.canFastForward

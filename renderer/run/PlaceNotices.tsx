@@ -23,7 +23,7 @@ export function PlaceNotices({ project, run }: { project: string; run: RunView }
   const isBehind = useIsBehind(project, run);
   if (notices.length === 0 && !isBehind) return null;
   const hasParked = run.sessions.some(({ result }) => result === 'parked');
-  const count = features && `, where ${features.passing} of ${features.total} features are proven`;
+  const count = features && `, where ${features.passing} of ${features.total} features pass`;
   return (
     <div className={styles.notices}>
       {isBehind && (

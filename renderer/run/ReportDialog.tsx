@@ -17,7 +17,7 @@ const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 function optionOf({ startedAt, status, goal, passing, total, costUsd }: RunSummary, index: number) {
   const brief =
     goal && (goal.length > GOAL_CHARACTERS ? `${goal.slice(0, GOAL_CHARACTERS).toWellFormed()}…` : goal);
-  const facts = [RUN_STATUSES[status], `${passing} of ${total} proven`, formatCost(costUsd), brief];
+  const facts = [RUN_STATUSES[status], `${passing} of ${total} passing`, formatCost(costUsd), brief];
   return {
     value: String(startedAt),
     label: `${index === 0 ? 'Latest run' : 'Earlier run'}, ${when.format(startedAt)}`,

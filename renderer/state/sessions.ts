@@ -32,6 +32,10 @@ export function activeSession(project: string): string | undefined {
   return useStore.getState()[project]?.active;
 }
 
+export function activeSummary(project: string): SessionSummary | undefined {
+  return useStore.getState()[project]?.list.find(({ id }) => id === activeSession(project));
+}
+
 export function useActiveSession(project: string): string | undefined {
   return useStore((projects) => projects[project]?.active);
 }

@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { Spinner } from './Feedback';
 import { Tooltip } from './Tooltip';
 import styles from './Button.module.css';
@@ -14,10 +14,17 @@ interface ButtonProps extends ComponentProps<'button'> {
 
 export function Button(props: ButtonProps): ReactNode {
   const { variant = 'secondary', size = 'md', icon: Icon, busy, className = '', children, ...rest } = props;
+  // The second half of a double click would do the thing twice, or land on what has taken the button's place.
+  // A button with no words, such as Back, is meant to be pressed in quick succession.
+  function onClick(event: MouseEvent<HTMLButtonElement>): void {
+    if (event.detail > 1 && children !== undefined) event.preventDefault();
+    else rest.onClick?.(event);
+  }
   return (
     <button
       type="button"
       {...rest}
+      onClick={onClick}
       className={`${styles.button} ${className}`}
       data-variant={variant}
       data-size={size}

@@ -6,7 +6,7 @@ export function describeReport({ by, note, text }: FaultReport): string {
   const lead =
     by === 'user'
       ? 'The user recorded this fault, and its check cannot be replaced.'
-      : 'A tester found this fault, and the user filed it.';
+      : 'A tester found this fault.';
   const seen = markUntrusted([note, text].filter(Boolean).join('\n'));
   return `${lead} Fix the app, then call verify_feature with no steps. When it was filed:\n${seen}`;
 }

@@ -1,7 +1,7 @@
 // The ways in which a source file is broken on purpose.
 import path from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
-import type { PlantedFault } from '#shared/challenge';
+import { type PlantedFault, quoted } from '#shared/challenge';
 import { loadParser } from '../../support/tree-sitter';
 
 /** `text` takes the place of the source from `start` to `end`. */
@@ -26,7 +26,6 @@ const GRAMMARS: Record<string, string> = {
   'c-sharp': '.cs',
   cpp: '.c .cc .cpp',
 };
-const MAX_QUOTED_CHARS = 120;
 const CHECK_FLAG = 'RELEVO_CHECK';
 const CHOOSES =
   /^(if|unless|elif_clause|(if|unless)_(statement|expression|modifier)|ternary_expression|conditional(_expression)?)$/;
@@ -37,6 +36,8 @@ const ONLY_LOGS = /^(await )?(console|log(ger|ging)?|fmt|System\.(out|err))\.|^(
 const WRITES =
   /\b(INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b|\b(save|insert|upsert|update|create|destroy|commit|setItem|(write|append)File)\w*!?\(/i;
 const SENDS_WRITE = /^fetch\(.*\bmethod:\s*["'`](POST|PUT|PATCH|DELETE)/is;
+/** White space, and lines that are only a comment. */
+const LAYOUT = /^[ \t]*(\/\/|# |-- |\/\*.*\*\/$|<!--.*-->$).*|\s/gm;
 const OPPOSITES: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
 
 function grammarOf(file: string): string | undefined {
@@ -80,15 +81,15 @@ function editOf(node: Node, grammar: string): Edit | undefined {
 
 const lineAt = (source: string, index: number): number => source.slice(0, index).split('\n').length;
 
-const quoted = (text: string): string => text.replaceAll(/\s+/g, ' ').trim().slice(0, MAX_QUOTED_CHARS);
-
 /** Nothing, where the edit would touch a line that reads the flag which keeps the app from real services. */
 function faultOf(file: string, source: string, edit: Edit): Fault[] {
   const lineEnd = source.indexOf('\n', edit.end);
   const lines = source.slice(source.lastIndexOf('\n', edit.start) + 1, lineEnd === -1 ? undefined : lineEnd);
   if (lines.includes(CHECK_FLAG) || edit.text.includes(CHECK_FLAG)) return [];
   const [from, to] = [quoted(source.slice(edit.start, edit.end)), quoted(edit.text)];
-  return [{ ...edit, file, line: lineAt(source, edit.start), from, to }];
+  return [
+    { ...edit, file, line: lineAt(source, edit.start), from, to, source: quoted(lines.split('\n')[0] ?? '') },
+  ];
 }
 
 /** Empty for a language that the parser's package lacks. */
@@ -121,7 +122,7 @@ export function revertedHunks(file: string, source: string, patch: string): Faul
           .flatMap((line) => (line.startsWith(sign) ? line.slice(1) : []))
           .join('\n');
       const [added, start] = [side('+'), source.indexOf(side('+'))];
-      const isOnlyLayout = added.replaceAll(/\s/g, '') === side('-').replaceAll(/\s/g, '');
+      const isOnlyLayout = added.replaceAll(LAYOUT, '') === side('-').replaceAll(LAYOUT, '');
       const isWholeFile = added.trim() === source.trim();
       if (isOnlyLayout || isWholeFile || start === -1 || start !== source.lastIndexOf(added)) return [];
       return faultOf(file, source, { kind: 'revert', start, end: start + added.length, text: side('-') });

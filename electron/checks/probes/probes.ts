@@ -52,6 +52,8 @@ export interface Subject {
   before?: string;
   /** When the work began. */
   sinceMs?: number;
+  /** The findings on an earlier check with the same assertions. No exemption lifts these. */
+  standing?: Finding[];
 }
 
 export interface Examination {
@@ -104,10 +106,13 @@ export class Probes {
     return { kind: 'reads_back', text };
   }
 
-  async #onOldCode({ check, before, files }: Subject, signal: AbortSignal): Promise<Finding | undefined> {
+  async #onOldCode(
+    { check, before, files, standing }: Subject,
+    signal: AbortSignal,
+  ): Promise<Finding | undefined> {
     const { trees } = this.#parts;
     const isExempt = check.steps?.some((step) => isAction(step) || step.action === 'match_screenshot');
-    if (!before || isExempt) return undefined;
+    if (!before || (isExempt && !standing?.some(({ kind }) => kind === 'old_code'))) return undefined;
     if (!(await trees.holdSameApp(before, await trees.current()))) {
       await using copy = await this.#parts.copyAt(before);
       if (
@@ -139,7 +144,7 @@ export class Probes {
     // The failure counts only if those files are all that the copy lacked.
     for (const file of made) copyEntry(path.join(root, file), path.join(copy.root, file));
     if (!(await copy.passes(check, files, signal))) return undefined;
-    const text = `It needs a file that no commit will hold, among ${listNames(made)}. Commit what the app needs, or have its start script make it.`;
+    const text = `It needs ${made.length > 1 ? 'one of ' : ''}${listNames(made)}, which no commit will hold. Commit what the app needs, or have its start script make it.`;
     return { kind: 'uncommitted', text };
   }
 
@@ -172,7 +177,7 @@ export class Probes {
 
   /** The replay with no actions comes first, or it could find what the second replay had made. */
   #onNewStart(
-    { check, description, files }: Subject,
+    { check, description, files, standing }: Subject,
     use: Use,
   ): Promise<{ failed?: Verdict; finding?: Finding }> {
     const { stage, runner, host } = this.#parts;
@@ -183,7 +188,10 @@ export class Probes {
         const passes = async (isLeftOut: Parameters<typeof without>[1]): Promise<boolean> =>
           !(await runner.run(without(check, isLeftOut, BRIEF_WAIT_SECONDS), options)).failure;
         const last = check.steps?.findLastIndex(isAction) ?? -1;
-        const isSuspect = last >= 0 && !expectsNoChange(check, description) && (await passes(isAction));
+        const isAsked =
+          standing?.some(({ kind }) => kind === 'no_effect') ||
+          (last >= 0 && !expectsNoChange(check, description));
+        const isSuspect = isAsked && (await passes(isAction));
         const again = await runner.run(check, options);
         if (again.failure) {
           const failure = { ...again.failure, message: `${SECOND_FAILURE}\n${again.failure.message}` };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { describeTally, type Score, tallyOf } from '#shared/challenge';
+import { describeScore, type Score, tallyOf } from '#shared/challenge';
 import { countFeatures, isPassing, labelsOfProof } from '#shared/features';
 import type { RunView } from '#shared/long-run';
 import type { ReportedFeature, RunReport } from '#shared/report/report';
@@ -11,7 +11,7 @@ import type { FeatureEntry } from '../../features/entries';
 const MAX_PICTURES = 300;
 
 function reported({ features }: Proof, entry: FeatureEntry, scores: Score[] = []): ReportedFeature {
-  const tally = tallyOf(scores.filter(({ key }) => key === entry.key));
+  const score = scores.find(({ key }) => key === entry.key);
   const { key, number, description, status, saved, record } = entry;
   const { proof, latest } = features.evidenceOf(key);
   const failure = latest?.failure ?? latest?.flake;
@@ -23,7 +23,7 @@ function reported({ features }: Proof, entry: FeatureEntry, scores: Score[] = []
     labels: [
       status === 'partial' ? 'Partly proven' : 'Replayed',
       ...labelsOfProof(proof, saved?.check.author).map(({ text }) => text),
-      ...(tally.total > 0 ? [`Planted faults: ${describeTally(tally)}`] : []),
+      ...(score && !score.skipped ? [`Planted faults: ${describeScore(score)}`] : []),
     ],
     picture: proof?.verdict.frames.findLast(({ picture }) => picture)?.picture,
     costUsd: record.costUsd,
