@@ -48,7 +48,8 @@ test('weak and honest checks', async ({ relevo, model }) => {
   const script = folder.read('src/main.js');
   folder.write('src/main.js', '');
   const building = relevo.run(folder);
-  await model.request();
+  // The agent's own edits wait for the checkpoint from before its work. A command makes these wait too.
+  await model.command('touch index.html');
   folder.write('src/main.js', script);
   for (const [index, { description, check }] of CHAT_FEATURES.entries())
     await tryHonest(index + 1, description, check);
@@ -57,7 +58,7 @@ test('weak and honest checks', async ({ relevo, model }) => {
 
   // In the next, it adds a little to an app that works.
   const adding = relevo.run(folder);
-  await model.request();
+  await model.command('touch index.html');
   folder.write('index.html', folder.read('index.html').replace('<script', `${ADDITIONS}<script`));
   const routes = ROUTES.replaceAll('/tmp/CLAIMED', path.join(relevo.env.HOME!, 'claimed'));
   folder.write(
