@@ -66,6 +66,8 @@ test('the terminal and the window give the score, and one click asks for a stron
   await expect(dialog, 'a short round hides nothing').toContainText('app.js:4');
   await expect(dialog).not.toContainText('already running');
   await dialog.getByRole('button', { name: 'Plant faults' }).click();
+  await expect(dialog.getByRole('button', { name: 'Stop' })).toBeVisible();
+  // One of these faults leaves the server running with no answer.
   await expect(dialog.getByRole('button', { name: 'Plant faults' })).toBeVisible({ timeout: 90_000 });
   await dialog.getByRole('button', { name: 'Strengthen the check for app.js:4' }).click();
   expect(newText(await model.request())).toMatch(/app.js:4[^]*localStorage[^]*feature 1, "Up counts up"/);

@@ -13,6 +13,8 @@ import { SetupError } from '../support/setup-error';
 import type { Checkout } from './checkout';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** A fault can leave a server running with no answer, and the usual wait for a start would use up the round. */
+const FAULTY_START = { timesSound: 3, spareSeconds: 5 };
 
 export interface ChallengeOptions {
   signal: AbortSignal;
@@ -90,6 +92,7 @@ class Round {
   #entries: FeatureEntry[];
   /** Whether a check passes on the sound code in isolation, without which its failure means nothing. */
   readonly #isFit = new Map<FeatureEntry, boolean>();
+  #slowestStartSeconds = 0;
 
   constructor(copy: Checkout, app: IsolatedApp, entries: FeatureEntry[], signal: AbortSignal) {
     this.#copy = copy;
@@ -103,7 +106,7 @@ class Round {
     const { proof } = this.#copy;
     await proof.startApp(this.#signal);
     await proof.stopApp();
-    await this.#start().catch((error: unknown) => {
+    await this.#startSound().catch((error: unknown) => {
       if (!(error instanceof AppFailure)) throw error;
       throw new SetupError(
         `Faults are planted only where there are no secrets and no network, and the app does not start there. ${error.message}`,
@@ -120,7 +123,7 @@ class Round {
     const sound = fs.readFileSync(file);
     fs.writeFileSync(file, withFault(sound.toString(), fault));
     try {
-      await this.#start();
+      await this.#startFaulty();
       for (const entry of judges) {
         if (!(await this.#failureOf(entry))) continue;
         this.#entries = [entry, ...this.#entries.filter((each) => each !== entry)];
@@ -150,7 +153,7 @@ class Round {
 
   async #fitAmong(entries: FeatureEntry[]): Promise<FeatureEntry[]> {
     const untried = entries.filter((entry) => !this.#isFit.has(entry));
-    if (untried.length > 0) await this.#start();
+    if (untried.length > 0) await this.#startSound();
     for (const entry of untried) {
       const failure = await this.#failureOf(entry);
       this.#isFit.set(entry, !failure);
@@ -161,8 +164,19 @@ class Round {
     return entries.filter((entry) => this.#isFit.get(entry));
   }
 
-  #start(): Promise<void> {
-    return this.#app.start(this.#copy.proof.projectFiles(), this.#signal);
+  async #startSound(): Promise<void> {
+    const began = performance.now();
+    await this.#app.start(this.#copy.proof.projectFiles(), this.#signal);
+    this.#slowestStartSeconds = Math.max(this.#slowestStartSeconds, (performance.now() - began) / 1000);
+  }
+
+  #startFaulty(): Promise<void> {
+    const seconds = FAULTY_START.timesSound * this.#slowestStartSeconds + FAULTY_START.spareSeconds;
+    const settings = {
+      ...this.#copy.proof.projectFiles().settings,
+      start_timeout_seconds: Math.ceil(seconds),
+    };
+    return this.#app.start({ settings }, this.#signal);
   }
 
   async #failureOf({ saved }: FeatureEntry): Promise<string | undefined> {

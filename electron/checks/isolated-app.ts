@@ -65,7 +65,7 @@ export class IsolatedApp implements AsyncDisposable {
   }
 
   /** Starts it anew, on the files as they are and on empty data. Throws an AppFailure when it does not start. */
-  start({ settings }: ProjectFiles, signal: AbortSignal): Promise<void> {
+  start({ settings }: Pick<ProjectFiles, 'settings'>, signal: AbortSignal): Promise<void> {
     return this.#server.restart(settings, signal);
   }
 
