@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { AppServer } from './app-server';
+import { IsolatedCommands } from './isolated-commands';
 import { freePorts, listenOn, portOfServer, printedAddresses } from './portable/addresses';
 import { confinesCommands, openApp } from './test-app';
 
@@ -109,25 +111,31 @@ describe('starting the app', () => {
     expect(foreign.listening).toBe(true);
   });
 
-  it.for(['open', 'listed'])(
+  it.for(['open', 'listed', 'isolated'])(
     'takes other ports when its own is lost during the start, with the network %s',
     async (network, { skip }) => {
-      skip(network === 'listed' && !confinesCommands);
+      skip(network !== 'open' && !confinesCommands);
       const init =
         'echo $PORT > port; until [ -e go ]; do sleep 0.05; done; exec node serve.cjs $PORT text/html';
-      const { project, host, ensure } = openApp(
+      const { project, host, shell, secrets } = openApp(
         { 'serve.cjs': SERVE, text: 'one', 'init.sh': init },
         undefined,
         network === 'listed',
       );
-      const started = ensure();
+      let app = host.main;
+      if (network === 'isolated') {
+        const commands = await IsolatedCommands.open({ root: project.root, shell, underCheck: true });
+        app = new AppServer({ root: project.root, commands, secrets }, 'app');
+        onTestFinished(() => app.stop().finally(() => commands[Symbol.dispose]()));
+      }
+      const started = app.restart({}, signal);
       await expect.poll(() => fs.existsSync(`${project.root}/port`), { timeout: 20_000 }).toBe(true);
-      const foreign = await listenOn(Number(host.main.ports.PORT));
+      const foreign = await listenOn(Number(app.ports.PORT));
       onTestFinished(() => void foreign.close());
       project.write({ go: '' });
       await started;
-      expect(host.main.ports.PORT).not.toBe(portOfServer(foreign));
-      expect(await read(host.main.url)).toBe('one,1,t0ken');
+      expect(app.ports.PORT).not.toBe(portOfServer(foreign));
+      expect(await read(app.url)).toMatch(/^one,1,/);
     },
   );
 

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { type PrivateNetwork, relevosPortsIn } from '../shell/network/private-network';
-import { PortTaken } from '../shell/portable/ports';
 import type { SystemProcess } from '../shell/portable/process-table';
 import type { Mask } from '../shell/sandbox-policy';
 import type { Shell } from '../shell/shell';
@@ -11,7 +10,6 @@ import { listIgnoredToo } from '../workspace/files/ripgrep';
 import { isSecretFile } from '../workspace/files/secrets';
 import { repositoryRootOf } from '../workspace/git/git-facts';
 import { runToEnd } from './commands';
-import { AppFailure } from './portable/app-failure';
 import type { AppProcess, CommandRunner, CommandSpec, Finished } from './portable/app-process';
 
 const SECRET_VARIABLE = /SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|(^|_)(\w*KEY|PASS|AUTH|DSN)S?(_|$)/i;
@@ -67,7 +65,9 @@ export class IsolatedCommands implements CommandRunner, Disposable {
           name === 'RELEVO_CHECK' || SECRET_VARIABLE.test(name) || ADDRESS_WITH_PASSWORD.test(value),
       },
     });
-    return Object.assign(started, { publishPorts: (members: SystemProcess[]) => this.#publish(members) });
+    return Object.assign(started, {
+      publishPorts: (members: SystemProcess[]) => this.#network.publish(members),
+    });
   }
 
   async runToEnd(spec: CommandSpec, signal: AbortSignal): Promise<Finished> {
@@ -77,12 +77,6 @@ export class IsolatedCommands implements CommandRunner, Disposable {
   [Symbol.dispose](): void {
     this.#network[Symbol.dispose]();
     fs.rmSync(path.dirname(this.#emptyFile), { recursive: true, force: true });
-  }
-
-  #publish(members: SystemProcess[]): Promise<number[]> {
-    return this.#network.publish(members).catch((error: unknown) => {
-      throw error instanceof PortTaken ? new AppFailure('broken', error.message) : error;
-    });
   }
 
   /** A secret file reads as its template, such as `.env.example`, or else as empty. */

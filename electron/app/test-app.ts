@@ -15,6 +15,7 @@ export const confinesCommands = (await sandboxStatus()).available;
 interface TestApp {
   project: TestProject;
   shell: Shell;
+  secrets: Secrets;
   host: AppHost;
   ensure: (settings?: StartSettings) => ReturnType<AppHost['ensure']>;
 }
@@ -26,15 +27,16 @@ export function openApp(files: Record<string, string>, startLimits?: StartLimits
   );
   const checkpoints = new Checkpoints(project);
   const vault = { hasKeyring: false, secrets: () => ({ TOKEN: 't0ken' }), async setSecret() {} };
+  const secrets = new Secrets(vault, 'project', {
+    redact: (text) => text,
+    refresh: async () => {},
+    unmistakable: async () => [],
+  });
   const host = new AppHost({
     root: project.root,
     shell,
     commands: new Commands(shell, { confinesCommands }),
-    secrets: new Secrets(vault, 'project', {
-      redact: (text) => text,
-      refresh: async () => {},
-      unmistakable: async () => [],
-    }),
+    secrets,
     checkpoints,
     trees: new Trees(project.root, checkpoints),
     startLimits,
@@ -46,6 +48,7 @@ export function openApp(files: Record<string, string>, startLimits?: StartLimits
   return {
     project,
     shell,
+    secrets,
     host,
     ensure: (settings = {}) => host.ensure(settings, new AbortController().signal),
   };

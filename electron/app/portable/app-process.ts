@@ -1,5 +1,6 @@
-import { portsOf } from '../../shell/portable/ports';
+import { portsOf, PortTaken } from '../../shell/portable/ports';
 import { type SystemProcess, systemProcesses } from '../../shell/portable/process-table';
+import { PortHeld } from './app-failure';
 
 export const COMMAND_LIMIT_MS = 10 * 60_000;
 
@@ -48,5 +49,8 @@ export function describeEnding({ exitCode }: Finished): string {
 
 export async function listeningPortsOf(started: AppProcess, members?: SystemProcess[]): Promise<number[]> {
   members ??= started.membersAmong(await systemProcesses());
-  return started.publishPorts?.(members) ?? portsOf(members);
+  if (!started.publishPorts) return portsOf(members);
+  return started.publishPorts(members).catch((error: unknown) => {
+    throw error instanceof PortTaken ? new PortHeld(error.port, 'another program') : error;
+  });
 }

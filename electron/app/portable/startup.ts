@@ -2,7 +2,7 @@
 // another ignores it, leaves two servers in the background, prints their addresses and exits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback } from '#shared/loopback';
-import { listeningAmong, PortTaken } from '../../shell/portable/ports';
+import { listeningAmong } from '../../shell/portable/ports';
 import { systemProcesses, treesOf } from '../../shell/portable/process-table';
 import { Activity } from './activity';
 import {
@@ -97,7 +97,6 @@ export class Startup {
     try {
       return await this.#watch();
     } catch (error) {
-      if (error instanceof PortTaken) throw new PortHeld(error.port, 'another program');
       if (error instanceof AppFailure || this.#options.signal.aborted || !this.#deadline.aborted) throw error;
       throw this.#overLimit(`was not ready within the limit of ${inSeconds(this.#limits.totalMs)}`);
     }
@@ -190,7 +189,7 @@ export class Startup {
     for (const port of new Set([...own.map(portOf), ...busy])) {
       const all = await systemProcesses();
       const members = script.membersAmong(all);
-      if (await script.publishPorts?.(members).then((ports) => ports.includes(port))) continue;
+      if (script.publishPorts && (await listeningPortsOf(script, members)).includes(port)) continue;
       const holders = await listeningAmong(all, port);
       // This process publishes the ports of a private network, and may have done so just now or for a server that has gone.
       const publisher = script.publishPorts && !busy.includes(port) ? process.pid : undefined;
