@@ -15,15 +15,17 @@ import {
 import { Emitter } from '../support/emitter';
 import { SetupError } from '../support/setup-error';
 import { Repository } from '../workspace/repository/repository';
+import { mayWorkAlone, NEEDS_PERMISSION } from './dispatcher';
 import { Halt } from './halt';
 import { checkoutIdOf } from './in-worktree';
+import { FOLDER_IS_BUSY } from './lane-pool';
 import { budgetOf } from './limits';
 import { type ActiveRun, isFolderBusy, type RunProject } from './parts';
 import { newRun, resumedOrNewRun, resumedRun } from './plan';
 import { Reports } from './report/reports';
 import { BranchReview } from './review/branch-review';
 import { nextModelOf, openSessionsOf, type Run, RunStore, spentBy, usedOfLimits } from './run-store';
-import { FOLDER_IS_BUSY, mayWorkAlone, NEEDS_PERMISSION, Scheduler } from './scheduler';
+import { Scheduler } from './scheduler';
 
 const ANSWER_WITHIN_MS = 5 * 60_000;
 const WATCH_INTERVAL_MS = 1000;

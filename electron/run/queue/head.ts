@@ -8,6 +8,8 @@ import type { ActiveRun } from '../parts';
 /** The head of the run's branch as the project knows it: its verdicts, and the sessions that have closed. */
 export class Head {
   readonly closed = new Emitter<SessionRecord>();
+  /** Whether work has landed since the run was last started or resumed. */
+  hasLanded = false;
   readonly #active: ActiveRun;
   readonly #user: Checkout;
   readonly #still = new Mutex();
@@ -48,6 +50,7 @@ export class Head {
     this.#active.save();
     const keys = record.given ?? [];
     for (const key of keys) await this.#user.proof.features.addCost(key, record.costUsd / keys.length);
+    this.hasLanded ||= record.commit !== undefined;
     this.closed.emit(record);
   }
 }
