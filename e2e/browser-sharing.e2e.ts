@@ -96,6 +96,8 @@ test('the user watches, takes over, picks an element and sends an error', async 
       expect(told).not.toContain('quince');
       await model.say('Signed in.');
       await conversation.endsWith('Signed in.');
+      await expect(conversation.log.getByText('You took over')).toHaveCount(1);
+      await photograph(page, 'browser-handed-back');
     },
   );
 

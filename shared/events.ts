@@ -67,6 +67,8 @@ export interface ResultDisplay {
   proof?: ShownProof;
   /** Why a check that passed leaves its feature only partly proven. */
   unproven?: string;
+  /** The error is only that the user used the page before these steps could run. */
+  isOvertaken?: boolean;
 }
 
 export interface ToolResult {

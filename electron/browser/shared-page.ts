@@ -51,6 +51,8 @@ export interface CallOptions {
 export interface CallResult {
   text: string;
   failed: boolean;
+  /** No step failed, but the user has used the page since the rest were planned. */
+  isOvertaken: boolean;
   /** The step that failed, or that a dialog kept from running. */
   stoppedAt?: number;
   pictures: string[];
@@ -209,6 +211,7 @@ export class SharedPage {
     return {
       text: taken.length > MAX_PICTURES_PER_CALL ? text + cut : text,
       failed: (outcome.failure ?? outcome.overtakenAt) !== undefined,
+      isOvertaken: outcome.overtakenAt !== undefined,
       stoppedAt: outcome.failure?.index ?? outcome.blockedAt,
       pictures: taken.slice(-MAX_PICTURES_PER_CALL).map((picture) => pictures.save(picture)),
       frames: await runner.frames(),

@@ -129,7 +129,7 @@ export function browserTool({
             frames,
             resolveFile: (file) => resolveFile(file).absolute,
           });
-          const display = { frames: result.frames };
+          const display = { frames: result.frames, ...(result.isOvertaken && { isOvertaken: true }) };
           if (result.failed) throw new ToolFailure(result.text, display);
           return { text: result.text, pictures: result.pictures, display };
         },

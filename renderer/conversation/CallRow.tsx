@@ -65,7 +65,7 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
   const { verb, subject } = summarizeCall(call);
   const diff = call.result?.display?.diff;
   const isRefused = call.decision?.allowed === false && call.decision.by !== 'gate';
-  const isStopped = call.result?.isStopped;
+  const isStopped = wasStopped(call);
   const hasFailed = !isRefused && !isStopped && call.result?.isError;
   const summary = (
     <>
@@ -76,7 +76,7 @@ export function CallRow({ project, session, call, children }: CallRowProps): Rea
       </span>
       {diff && <DiffStat patch={diff.patch} />}
       {isRefused && <Badge tone="warning">Denied</Badge>}
-      {isStopped && !isRefused && <Badge>Stopped</Badge>}
+      {isStopped && !isRefused && <Badge>{call.result?.isStopped ? 'Stopped' : 'You took over'}</Badge>}
       {hasFailed && <Badge tone="danger">Failed</Badge>}
     </>
   );
@@ -110,9 +110,14 @@ function placeOf({ name, input, result }: CallItem): { path: string; line?: numb
   return { path: String(input.path), line: Number(input.offset) || undefined };
 }
 
-function iconOf({ name, result }: CallItem, isRefused: boolean): ReactNode {
+/** The user cut it short, which is no failure. */
+const wasStopped = ({ result }: CallItem): boolean =>
+  Boolean(result?.isStopped || result?.display?.isOvertaken);
+
+function iconOf(call: CallItem, isRefused: boolean): ReactNode {
+  const { name, result } = call;
   if (isRefused) return <Ban color="var(--warning)" />;
-  if (result?.isStopped) return <CircleStop className="muted" />;
+  if (wasStopped(call)) return <CircleStop className="muted" />;
   if (result?.isError) return <CircleX color="var(--danger)" />;
   const Icon = ICONS.get(name) ?? Wrench;
   return <Icon className="muted" />;
