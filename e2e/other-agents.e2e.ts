@@ -79,6 +79,10 @@ test('an installed agent works in the window, under the user’s rules', async (
     await expect(chat.log).toContainText(/I will edit it.*Edit.*a\.txt.*Read.*a\.txt/);
     await expect(page.getByText('unknown cost').first()).toBeVisible();
     await expectAccessible(page, 'agent-conversation');
+    await expect(page.getByText(/^Context \d/)).toHaveCount(0);
+    await page.getByRole('tab', { name: 'Context' }).click();
+    await expect(page.getByRole('region', { name: 'Next request' })).toContainText('Gemini CLI keeps');
+    await expectAccessible(page, 'agent-context');
     await expect(fetch(turn.server.url)).rejects.toThrow('fetch failed');
   });
 

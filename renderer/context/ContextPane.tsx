@@ -1,8 +1,10 @@
 import { FoldVertical, Layers } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { agentOf } from '#shared/agents';
 import type { SessionRef } from '../sessions/session-actions';
 import { invoke, useQuery } from '../state/bridge';
 import { usePaneShown } from '../state/layout';
+import { useShownModel } from '../state/models';
 import { useSessionView } from '../state/session-views';
 import { useActiveSession } from '../state/sessions';
 import {
@@ -25,6 +27,7 @@ const PART_HEIGHT_PX = 320;
 
 export function ContextPane({ project }: { project: string }): ReactNode {
   const session = useActiveSession(project);
+  const agent = agentOf(useShownModel(project));
   if (!session) {
     return (
       <EmptyState icon={Layers} title="Nothing has been sent yet">
@@ -35,7 +38,15 @@ export function ContextPane({ project }: { project: string }): ReactNode {
   return (
     <div key={session} className={styles.pane}>
       <div className={styles.sections}>
-        <Parts project={project} session={session} />
+        {agent ? (
+          <Section title="Next request">
+            <p className="muted">
+              {agent.name} keeps and compacts its own context, so Relevo cannot show it.
+            </p>
+          </Section>
+        ) : (
+          <Parts project={project} session={session} />
+        )}
         <Costs project={project} session={session} />
         <Memory project={project} session={session} />
       </div>
