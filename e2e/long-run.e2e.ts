@@ -134,6 +134,8 @@ test('the sample needs no key, says that it is a recording, and catches a weak c
   await photograph(page, 'sample-running');
   await expect(conversation.pane).toContainText('All 3 features are proven.', { timeout: 100_000 });
   await photograph(page, 'sample');
+  await page.getByRole('button', { name: 'Open the app' }).click();
+  await expect.poll(viewOf(app).isShown).toBe(true);
   await conversation.button('Report').click();
   await expect(page.getByRole('dialog')).toContainText('The replay caught 1 regression: Removing an item');
   await photograph(page, 'sample-report');

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'rea
 import type { Box } from '#shared/browser';
 import { USER_CHECKOUT } from '#shared/ipc/checkouts';
 import { invoke } from '../state/bridge';
+import { useCheckouts } from '../state/checkouts';
 import { useOverlayOpen } from '../state/overlays';
 import { Button, EmptyState } from '../ui';
 import { DialogCard } from './DialogCard';
@@ -88,11 +89,25 @@ export function PageSlot(view: BrowserView): ReactNode {
 }
 
 function NoPage({ project, checkout, tab }: BrowserView): ReactNode {
+  const { appUrl, isBusy } = useCheckouts(project).find(({ id }) => id === checkout) ?? {};
   if (tab?.fault) {
     const reload = () => void invoke('browser.go', { project, checkout, where: 'reload' });
     return (
       <EmptyState icon={Unplug} title="No page to show" action={<Button onClick={reload}>Try again</Button>}>
         {tab.fault}
+      </EmptyState>
+    );
+  }
+  // Opening a page takes it over, which would hold up an agent at work.
+  if (appUrl && !isBusy && !tab?.loading) {
+    const open = () => void invoke('browser.open', { project, checkout, address: appUrl });
+    return (
+      <EmptyState
+        icon={Globe}
+        title="The app is running"
+        action={<Button onClick={open}>Open the app</Button>}
+      >
+        {appUrl}
       </EmptyState>
     );
   }

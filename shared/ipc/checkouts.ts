@@ -18,6 +18,8 @@ export interface CheckoutView {
   isBusy: boolean;
   /** An agent's step waits for the user to hand the page back. */
   needsUser: boolean;
+  /** The front page of its app, if Relevo has that running. */
+  appUrl?: string;
 }
 
 export const checkoutCommands = {

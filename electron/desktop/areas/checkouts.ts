@@ -12,6 +12,7 @@ function viewsOf(project: Project): CheckoutView[] {
       runSession: lane?.session?.id,
       isBusy: project.isBusyIn(checkout),
       needsUser: checkout.browser.needsUser,
+      appUrl: checkout.proof.app.url(),
     };
     if (checkout.kind === 'user') return { ...common, sessions: [] };
     // A lane stays in view from one of its sessions to the next. One that the user takes up again works in their folder.
