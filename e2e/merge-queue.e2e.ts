@@ -201,12 +201,17 @@ test('queued work that conflicts with another lane’s goes back to its session'
   expectTidy();
 });
 
-test('the window shows work that waits to land, and keeps its session until then', async ({ relevo }) => {
-  const { folder, held, release, builds, landed } = await project(relevo, ['A', 'B']);
-  const goOn = deferred<void>();
+test('the window shows work that waits to land, and what is rolled back when it fails', async ({
+  relevo,
+}) => {
+  const { folder, held, release, builds, landed } = await project(relevo, ['A', 'B', 'C']);
+  const [lastBegun, goOn] = [deferred<void>(), deferred<void>()];
   const model = await startBuilder(async (turn) => {
-    if (turn.feature === 'B') await goOn.promise;
-    return builds(turn);
+    if (turn.feature === 'C') lastBegun.resolve();
+    const isSentBack = turn.feature === 'B' && turn.told.includes('fail now');
+    if (turn.feature === 'C' || isSentBack) await goOn.promise;
+    if (isSentBack) return turn.step > 0 ? { text: 'Fixed.' } : { calls: [run('echo sound > parts/base')] };
+    return builds(turn, turn.feature === 'B' ? 'echo broken > parts/base' : '');
   });
   const { page, invoke, project: id } = await relevo.window(folder, { env: model.env });
   await invoke('app.updateSettings', { changes: { review: false } });
@@ -232,9 +237,16 @@ test('the window shows work that waits to land, and keeps its session until then
   await expect(
     invoke('session.delete', { project: id, session: state.lanes[0].queued[0].id }),
   ).rejects.toThrow(/waiting to land/);
+  await lastBegun.promise;
   release();
+  await expect(page.getByRole('listitem', { name: 'Session 3, rolled back' })).toContainText(
+    'Began on session 2',
+    { timeout: 60_000 },
+  );
+  await expect(page.getByRole('listitem', { name: 'Lane 1' })).toContainText('Sent back');
+  await expectAccessible(page, 'run-sent-back');
   goOn.resolve();
-  await expect.poll(landed, { timeout: 60_000 }).toEqual(['A', 'B']);
+  await expect.poll(landed, { timeout: 60_000 }).toEqual(['A', 'B', 'C']);
   await expect(row).toBeHidden();
   model.close();
 });

@@ -1,6 +1,6 @@
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunView } from '#shared/long-run';
+import { type OpenSessionView, type RunView, SESSION_RESULTS, type SessionRecord } from '#shared/long-run';
 import { showSession } from '../state/sessions';
 import { Badge, Button, formatSpent, VisibleText } from '../ui';
 import {
@@ -19,6 +19,8 @@ export function LaneList({ project, run }: { project: string; run: RunView }): R
   const needOf = useNeeds(project);
   const lanes = lanesAtWork(run);
   const queued = run.lanes.flatMap((lane) => lane.queued).toSorted((a, b) => a.number - b.number);
+  const sentBack = lanes.flatMap(({ isSentBack, session }) => (isSentBack && session ? session.number : []));
+  const takenBack = run.sessions.filter(({ restedOn }) => restedOn && sentBack.includes(restedOn));
   if (lanes.length + queued.length === 0) return null;
   // A stopped lane has no page, and that of another process is not in this window.
   const isLive = run.status === 'running';
@@ -59,6 +61,16 @@ export function LaneList({ project, run }: { project: string; run: RunView }): R
           </li>
         );
       })}
+      {takenBack.map((session) => (
+        <SessionRow
+          key={session.id}
+          project={project}
+          session={session}
+          place="rolled back"
+          badge={SESSION_RESULTS[session.result]}
+          note={`Began on session ${session.restedOn}, which was sent back`}
+        />
+      ))}
       {queued.length > 0 && (
         <li aria-label="Queue">
           <strong>Queue</strong>
@@ -68,27 +80,46 @@ export function LaneList({ project, run }: { project: string; run: RunView }): R
         </li>
       )}
       {queued.map((session) => (
-        <li key={session.id} aria-label={`Session ${session.number}, in the queue`}>
-          <span />
-          <span
-            className="truncate"
-            title={`${session.title}. It lands once every proven check has passed on it.`}
-          >
-            <VisibleText text={session.title} />
-          </span>
-          <Badge>{isDriven(run) ? 'Waiting to land' : 'Paused'}</Badge>
-          <span className={styles.facts}>{formatSpent(session)}</span>
-          <Button
-            size="sm"
-            variant="ghost"
-            icon={Eye}
-            aria-label={`Read session ${session.number}`}
-            onClick={() => showSession(project, session.id)}
-          >
-            Read
-          </Button>
-        </li>
+        <SessionRow
+          key={session.id}
+          project={project}
+          session={session}
+          place="in the queue"
+          badge={isDriven(run) ? 'Waiting to land' : 'Paused'}
+        />
       ))}
     </ul>
+  );
+}
+
+interface SessionRowProps {
+  project: string;
+  session: OpenSessionView | SessionRecord;
+  place: string;
+  badge: string;
+  note?: string;
+}
+
+/** A session that has left its lane. */
+function SessionRow({ project, session, place, badge, note }: SessionRowProps): ReactNode {
+  return (
+    <li aria-label={`Session ${session.number}, ${place}`}>
+      <span />
+      <span className="truncate" title={[session.title, note].filter(Boolean).join(' · ')}>
+        <VisibleText text={session.title} />
+        {note && <span className="muted"> · {note}</span>}
+      </span>
+      <Badge>{badge}</Badge>
+      <span className={styles.facts}>{formatSpent(session)}</span>
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={Eye}
+        aria-label={`Read session ${session.number}`}
+        onClick={() => showSession(project, session.id)}
+      >
+        Read
+      </Button>
+    </li>
   );
 }
