@@ -154,7 +154,8 @@ test(`${FEATURES} features in three lanes`, async ({ relevo }) => {
     folder.git('worktree', 'list').trim().split('\n').length,
     folder.git('for-each-ref', 'refs/relevo'),
   ]).toEqual([1, '']);
-  expect([...(await processesIn(folder.root)), ...(await processesIn(relevo.dataFolder))]).toEqual([]);
+  for (const place of [folder.root, relevo.dataFolder, relevo.env.HOME])
+    expect(await processesIn(place)).toEqual([]);
 
   const facts = `${ended.sessions.length} sessions, ${kills - 1} kills, ${diary.length} edits, ${commits.length} commits and ${reminders.length} reminders`;
   report(`Soak of ${facts}, with nothing lost`, (performance.now() - startedAt) / 60_000, 'min');

@@ -38,11 +38,12 @@ test('the palette and the menu reach panes, zoom and the editor', async ({ relev
   });
 
   await step('a file opens at its line, and its name stays text', async () => {
-    const editorCommand = `printf '%s:%s' "$FILE" "$LINE" > "${folder.root}/opened"`;
+    const editorCommand = `cd "${folder.root}"; ls -l /dev/fd/ > files; printf '%s:%s' "$FILE" "$LINE" > opened`;
     await invoke('app.updateSettings', { changes: { editor: 'command', editorCommand } });
     const opened = () => folder.has('opened') && folder.read('opened');
     await chooseInPalette('notes:12', /notes.txt/);
     await expect.poll(opened).toBe(`${folder.root}/${awkward}:12`);
+    expect(folder.read('files'), 'the editor holds none of Relevo’s files').not.toMatch(/ptmx|socket/);
 
     await invoke('permissions.setMode', { project, mode: 'edits' });
     await chat.send('Change f');

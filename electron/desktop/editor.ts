@@ -4,6 +4,8 @@ import { app, shell } from 'electron';
 import { EDITOR_LABELS, type Editor } from '#shared/editors';
 import type { Host } from '../project/host';
 import { userEnvironment } from '../shell/environment';
+import { withoutInheritedFiles } from '../shell/inherited-files';
+import { findBash } from '../shell/portable/find-bash';
 import { SetupError } from '../support/setup-error';
 
 type Scheme = Exclude<Editor, 'auto' | 'command'>;
@@ -26,7 +28,11 @@ async function runEditorCommand(host: Host, file: string, line: number): Promise
   const command = host.settings.current.editorCommand;
   if (!command) throw new SetupError('Enter your editor’s command in Settings, under General.');
   const env = { ...(await userEnvironment(new AbortController().signal)), FILE: file, LINE: String(line) };
-  const editor = spawn(command, { shell: true, env, detached: true, stdio: 'ignore', windowsHide: true });
+  const options = { env, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  const editor =
+    process.platform === 'win32'
+      ? spawn(command, { ...options, shell: true })
+      : spawn(findBash(env), withoutInheritedFiles(['/bin/sh', '-c', command]), options);
   editor.on('exit', (code) => code && host.warn(`The editor command ended with status ${code}: ${command}`));
   editor.unref();
 }

@@ -5,10 +5,6 @@
 /** The command travels in the environment, where it needs no quoting and `pkill -f` does not see it. */
 export const COMMAND_VARIABLE = 'RELEVO_COMMAND';
 
-/** A new terminal inherits Relevo's end of the others, through which a command could type into them. */
-export const CLOSE_INHERITED_FILES =
-  'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 2)) && eval "exec $fd>&-"; done';
-
 const PAGERS_AS_CAT = `
 less() { local a f=(); for a; do [[ $a == [-+]* ]] || f+=("$a"); done; cat "\${f[@]}"; }
 more() { less "$@"; }

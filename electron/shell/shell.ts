@@ -8,7 +8,8 @@ import { Emitter } from '../support/emitter';
 import { Mutex } from '../support/mutex';
 import { SetupError } from '../support/setup-error';
 import { type Environment, NEVER_WAIT, userEnvironment, userShell } from './environment';
-import { CLOSE_INHERITED_FILES, COMMAND_VARIABLE, keeperScript, WINDOWS_SCRIPT } from './keeper';
+import { closeInheritedFiles } from './inherited-files';
+import { COMMAND_VARIABLE, keeperScript, WINDOWS_SCRIPT } from './keeper';
 import { ListedNetwork, type NetworkList } from './network/listed-network';
 import { type NetworkEntry, openPrivateNetwork, type PrivateNetwork } from './network/private-network';
 import { MARK_VARIABLE, markMaker } from './ownership';
@@ -260,7 +261,7 @@ export class Shell implements AsyncDisposable {
       );
       script = await confine(script, { ...policy, network: listed?.entry, ...isolation }, program);
     }
-    const args = ['-c', `${CLOSE_INHERITED_FILES}\n${script}`];
+    const args = ['-c', `${closeInheritedFiles()}\n${script}`];
     return { program, args, cwd, env };
   }
 

@@ -1,11 +1,13 @@
 // A network for confined commands, in which they reach each other and nothing else.
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
 import os from 'node:os';
 import { connectTo, join, LOOPBACK_ADDRESSES, type NetworkRule } from '../../support/connections';
 import { Mutex } from '../../support/mutex';
 import type { Environment } from '../environment';
+import { withoutInheritedFiles } from '../inherited-files';
+import { findBash } from '../portable/find-bash';
 import { linuxListeningPorts, portsOf, PortTaken } from '../portable/ports';
 import { outputOf, type SystemProcess } from '../portable/process-table';
 import relaySource from './relay.cjs?raw';
@@ -61,10 +63,11 @@ class NetworkNamespace implements PrivateNetwork {
   constructor({ NODE_OPTIONS: _options, ...env }: Environment, allows: NetworkRule) {
     // The packaged app cannot lend its own Node, so the relay runs on the user's.
     const args = ['--unshare-user', '--unshare-net', '--dev-bind', '/', '/', 'node', '-e', relaySource];
-    const relay = spawn('bwrap', args, {
+    const stdio: StdioOptions = ['pipe', 'ignore', 'pipe', 'ipc'];
+    const relay = spawn(findBash(env), withoutInheritedFiles(['bwrap', ...args], stdio.length), {
       env,
       cwd: os.homedir(),
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      stdio,
       detached: true,
     });
     this.#relay = relay;
@@ -112,7 +115,7 @@ class NetworkNamespace implements PrivateNetwork {
 
   [Symbol.dispose](): void {
     for (const port of this.#published.keys()) this.#withdraw(port);
-    if (this.#relay.connected) this.#relay.disconnect();
+    this.#relay.stdin?.destroy();
   }
 
   /** Gives the ports that were listened on inside. */

@@ -51,4 +51,5 @@ process.on('message', (/** @type {{ exits: number[] } | { port: number }} */ mes
   if ('exits' in message) void setExits(message.exits);
   else if (socket instanceof net.Socket) letIn(socket, message.port);
 });
-process.on('disconnect', () => process.exit());
+// Node never reports the loss of the IPC channel while a socket is being handed over.
+process.stdin.on('close', () => process.exit()).resume();
