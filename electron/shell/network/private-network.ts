@@ -3,6 +3,7 @@ import { type ChildProcess, spawn, type StdioOptions } from 'node:child_process'
 import { once } from 'node:events';
 import net from 'node:net';
 import os from 'node:os';
+import { unlessAborted } from '../../support/abort';
 import { connectTo, join, LOOPBACK_ADDRESSES, type NetworkRule } from '../../support/connections';
 import { Mutex } from '../../support/mutex';
 import type { Environment } from '../environment';
@@ -53,7 +54,7 @@ export async function openPrivateNetwork(env: Environment, allows: NetworkRule):
  */
 class NetworkNamespace implements PrivateNetwork {
   readonly #relay: ChildProcess;
-  readonly #ended: Promise<never>;
+  readonly #ended = new AbortController();
   readonly #published = new Map<number, net.Server[]>();
   readonly #changes = new Mutex();
   #pid = 0;
@@ -73,14 +74,13 @@ class NetworkNamespace implements PrivateNetwork {
     this.#relay = relay;
     let complaint = '';
     relay.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
-    this.#ended = new Promise((_resolve, reject) => {
-      relay.on('error', () => undefined);
-      relay.on('close', () => {
-        const lacksNode = complaint.includes('execvp node');
-        reject(new Error(lacksNode ? 'it needs Node.js on the PATH' : complaint.trim() || 'its relay ended'));
-      });
+    relay.on('error', () => undefined);
+    relay.on('close', () => {
+      const lacksNode = complaint.includes('execvp node');
+      this.#ended.abort(
+        new Error(lacksNode ? 'it needs Node.js on the PATH' : complaint.trim() || 'its relay ended'),
+      );
     });
-    this.#ended.catch(() => undefined);
     relay.on('message', (message: { pid: number } | { port: number }, socket) => {
       if ('pid' in message) this.#onExitsSet?.(message.pid);
       else if (socket instanceof net.Socket) void letOut(socket, message.port, allows);
@@ -125,7 +125,7 @@ class NetworkNamespace implements PrivateNetwork {
     this.#exits = (await linuxListeningPorts()).filter((port) => !this.#published.has(port));
     const answered = new Promise<number>((resolve) => (this.#onExitsSet = resolve));
     this.#relay.send({ exits: this.#exits }, () => undefined);
-    this.#pid = await Promise.race([answered, this.#ended]);
+    this.#pid = await unlessAborted(answered, this.#ended.signal);
     return inside;
   }
 

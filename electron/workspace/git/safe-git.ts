@@ -66,6 +66,8 @@ const INERT_COMMANDS = new Set([
   'var',
 ]);
 
+/** simple-git's own 50 ms can cut output short, and with no limit it keeps a promise for every command, for good. */
+const LAST_OUTPUT_LIMIT_MS = 5 * 60_000;
 const LOCK_LIMIT_MS = 30_000;
 const LOCK_POLL_MS = 200;
 /** git has no exit code for this. It takes its locks before it changes anything, so the command can be repeated. */
@@ -106,7 +108,7 @@ async function spawnOnce(
     allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
     allowEnvironment: Object.keys(env),
     unsafe: { allowUnsafeConfigPaths: true },
-    completion: { onClose: true, onExit: false },
+    completion: { onClose: true, onExit: LAST_OUTPUT_LIMIT_MS },
     input: () => options.input,
   });
   try {
