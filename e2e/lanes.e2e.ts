@@ -86,6 +86,28 @@ test("a lane has copies of the user's files, and their folder waits while a chan
   );
 });
 
+test('a lane’s next session finds no tab of the last one', async ({ relevo }) => {
+  const list = ['First', 'Second'].map((description) => ({ description }));
+  const folder = relevo.folder({ ...appFiles(COUNTER), ...featureFiles(list) });
+  const browse = (...steps: object[]) => ({ name: 'browser', input: { steps } });
+  const seen: string[] = [];
+  const model = await startBuilder(({ feature, step, results }) => {
+    if (step === 0) return { calls: [browse({ action: 'snapshot' })] };
+    if (step > 1) return { text: 'Parked.' };
+    seen.push(results);
+    const park = { feature: feature === 'First' ? 1 : 2, reason: 'What is it?' };
+    return {
+      calls: [
+        browse({ action: 'goto', url: '/' }, { action: 'new_tab', url: '/' }),
+        { name: 'park_feature', input: park },
+      ],
+    };
+  });
+  await relevo.command(['build', folder.root, ...BUILD], model.env).exited;
+  model.close();
+  expect(seen).toEqual(list.map(() => expect.stringContaining('No page is open')));
+});
+
 test('an app that runs only from its own folder is built there', async ({ relevo, model }) => {
   const list = [{ description: 'Has a heading', check: [shows('h1', 'Counter')] }, { description: 'More' }];
   const folder = relevo.folder({ ...appFiles(COUNTER), ...featureFiles(list) });

@@ -96,6 +96,13 @@ export class ProjectBrowser {
     this.#shared?.handover.handBack();
   }
 
+  /** Closes the shared page's tabs, unless the user has taken them over. Its cookies and storage stay. */
+  closeTabs(): void {
+    if (!this.#shared || this.#shared.handover.userHasPage) return;
+    const { tabs } = this.#shared;
+    for (const tab of tabs.ofEveryUser) tabs.close(tab);
+  }
+
   /** For the user's next message: what they did in the page that the agent has not heard of. */
   takeUserActions(): Attachment[] {
     const actions = this.#shared?.handover.actions;

@@ -239,6 +239,8 @@ export class InWorktree implements LaneFolder {
   async #reset(base?: string): Promise<void> {
     const tip = base ?? (await this.#branch.tip());
     const withUsersChanges = await this.#branch.isUsers();
+    // Playwright keeps every request of a tab for as long as it is open, which would be all night.
+    this.#checkout?.browser.closeTabs();
     const reset = (): Promise<WorkBase> => this.#worktree.reset(tip, { withUsersChanges });
     const { earlier } = await (this.#checkout?.proof.replaceFiles(reset) ?? reset());
     this.#checkout = await this.#checkouts.open(checkoutIdOf(this.#lane));
