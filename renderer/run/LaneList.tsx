@@ -86,6 +86,7 @@ export function LaneList({ project, run }: { project: string; run: RunView }): R
           session={session}
           place="in the queue"
           badge={isDriven(run) ? 'Waiting to land' : 'Paused'}
+          hint="It lands once every proven check has passed on it."
         />
       ))}
     </ul>
@@ -98,14 +99,16 @@ interface SessionRowProps {
   place: string;
   badge: string;
   note?: string;
+  /** For the tooltip, which otherwise repeats the note. */
+  hint?: string;
 }
 
 /** A session that has left its lane. */
-function SessionRow({ project, session, place, badge, note }: SessionRowProps): ReactNode {
+function SessionRow({ project, session, place, badge, note, hint = note }: SessionRowProps): ReactNode {
   return (
     <li aria-label={`Session ${session.number}, ${place}`}>
       <span />
-      <span className="truncate" title={[session.title, note].filter(Boolean).join(' · ')}>
+      <span className="truncate" title={`${session.title}. ${hint}`}>
         <VisibleText text={session.title} />
         {note && <span className="muted"> · {note}</span>}
       </span>
